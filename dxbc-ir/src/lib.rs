@@ -72,6 +72,7 @@ pub mod limits;
 mod math;
 mod module;
 mod op;
+mod operands;
 pub mod passes;
 mod print;
 mod range;
@@ -96,8 +97,8 @@ pub use layout::{BlockRules, Field, Layout, Layouts, Majorness, Packing};
 pub use math::Math;
 pub use module::{Direction, Function, Module, Parameter, Usage};
 pub use op::{
-    Atomic, Barrier, Exit, Flags, Hint, Inst, InterpolateAt, LiteralId, Op, Reduction, Region,
-    Wave, When,
+    Atomic, Barrier, Exit, Flags, Hint, Inst, InterpolateAt, Literal, Op, Reduction, Region, Wave,
+    When,
 };
 pub use stage::{
     Domain, Geometry, InputPrimitive, Modes, OutputPrimitive, Partitioning, Stage, Tessellation,

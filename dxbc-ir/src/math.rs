@@ -253,6 +253,21 @@ impl Math {
     /// The type of the result, given the types of the first and last operand.
     #[inline]
     pub(crate) fn result(self, first: Type, last: Type) -> Type {
+        /// A bit for each operation whose result has the type of its first operand.
+        const KEEPS_TYPE: u128 = {
+            let (mut bits, mut row) = (0, 0);
+            while row < ROWS.len() {
+                bits |=
+                    (matches!(ROWS[row].3, Rule::Same | Rule::Scale | Rule::Shift) as u128) << row;
+                row += 1;
+            }
+            bits
+        };
+        if KEEPS_TYPE >> self as u8 & 1 != 0 { first } else { self.other_result(first, last) }
+    }
+
+    #[inline(never)]
+    fn other_result(self, first: Type, last: Type) -> Type {
         match ROWS[self as usize].3 {
             Rule::Same | Rule::Scale | Rule::Shift => first,
             Rule::Lanes(scalar) => first.with_scalar(scalar),

@@ -1,6 +1,7 @@
 //! The module: flat arenas for everything in one shader.
 
 use crate::handle::Run;
+use crate::passes::Role;
 use crate::{
     Flags, FunctionId, Global, GlobalId, Inst, Layouts, Modes, Name, Op, Precision, Span, Stage,
     Type, Types, Value,
@@ -93,9 +94,12 @@ pub struct Module {
     pub layouts: Layouts,
 
     pub(crate) insts: Vec<Inst>,
+    /// The operands of the instructions that have more than three.
     pub(crate) operands: Vec<Value>,
-    pub(crate) literals: Vec<u64>,
+    pub(crate) doubles: Vec<u64>,
     pub(crate) globals: Vec<GlobalSlot>,
+    /// Every [`Op::Global`].
+    pub(crate) global_places: Vec<Value>,
     pub(crate) functions: Vec<Function>,
     pub(crate) parameters: Vec<Parameter>,
     /// The span of each instruction from this one to the next entry's.
@@ -125,8 +129,9 @@ impl Module {
             layouts,
             insts,
             operands,
-            literals,
+            doubles,
             globals,
+            global_places,
             functions,
             parameters,
             spans,
@@ -141,8 +146,9 @@ impl Module {
         layouts.clear();
         insts.clear();
         operands.clear();
-        literals.clear();
+        doubles.clear();
         globals.clear();
+        global_places.clear();
         functions.clear();
         parameters.clear();
         spans.clear();
@@ -157,11 +163,11 @@ impl Module {
     /// a dozen steps.
     pub fn reserve(&mut self, instructions: usize) {
         self.insts.reserve(instructions);
-        self.operands.reserve(2 * instructions);
+        self.operands.reserve(instructions / 2);
         self.spans.reserve(instructions / 2);
-        self.literals.reserve(instructions / 8);
         self.constants.reserve(instructions / 8);
         self.globals.reserve(16);
+        self.global_places.reserve(16);
         self.name_ends.reserve(32);
         self.text.reserve(256);
     }
@@ -271,17 +277,14 @@ impl Module {
         self.insts.len()
     }
 
-    /// An instruction's operands.
-    #[inline]
-    pub fn operands(&self, value: Value) -> &[Value] {
-        let inst = &self[value];
-        &self.operands[inst.first_operand as usize..][..inst.operand_count as usize]
-    }
-
     /// The bits of a scalar constant. A `bool` is 0 or 1, and 32-bit numbers are zero-extended.
     #[inline]
     pub fn literal(&self, value: Value) -> Option<u64> {
-        if let Op::Literal(id) = self[value].op { Some(self.literals[id.0 as usize]) } else { None }
+        match self[value] {
+            Inst { op: Op::Literal(at), ty: Type::DOUBLE, .. } => Some(self.doubles[at.0 as usize]),
+            Inst { op: Op::Literal(bits), .. } => Some(bits.0.into()),
+            _ => None,
+        }
     }
 
     /// The scalar constant with this type and these bits, if the module has it.
@@ -295,7 +298,7 @@ impl Module {
     #[inline]
     pub fn constant_lanes(&self, value: Value) -> Option<[u64; 4]> {
         match self[value].op {
-            Op::Literal(id) => Some([self.literals[id.0 as usize]; 4]),
+            Op::Literal(_) => Some([self.literal(value)?; 4]),
             Op::Composite if self[value].ty.width() > 0 => {
                 let lanes = self.operands(value);
                 let lane =
@@ -310,7 +313,7 @@ impl Module {
     #[inline]
     pub fn root(&self, mut place: Value) -> Value {
         while matches!(self[place].op, Op::Access) {
-            place = self.operands(place)[0];
+            place = self[place].held[0];
         }
         place
     }
@@ -335,19 +338,19 @@ impl Module {
     /// Adds to an instruction's flags. Constants and globals are shared, and stay as they are.
     pub fn add_flags(&mut self, value: Value, flags: Flags) {
         let inst = &mut self.insts[value.index()];
-        let is_shared = matches!(inst.op, Op::Global(_)) && inst.operand_count == 0;
+        let is_shared = matches!(inst.op, Op::Global(_)) && inst.count == 0;
         if !inst.op.is_constant() && !is_shared {
             inst.flags |= flags;
         }
     }
 
     /// Adds an instruction that stands in no list yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
         self.push_before(Value::NONE, op, ty, flags, operands)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_before(
         &mut self,
         next: Value,
@@ -356,20 +359,18 @@ impl Module {
         flags: Flags,
         operands: &[Value],
     ) -> Value {
-        let (first_operand, operand_count) = (self.operands.len() as u32, operands.len() as u32);
-        // Most have one to three, for which a call to copy them costs more than the copying.
-        for &operand in operands {
-            self.operands.push(operand);
-        }
-        self.insts.push(Inst { op, ty, flags, first_operand, operand_count, next });
-        Value(self.insts.len() as u32 - 1)
+        let value = Value(self.insts.len() as u32);
+        let (held, count) = crate::operands::hold(value, operands, &mut self.operands);
+        let role = Role::of(self, op, operands);
+        self.insts.push(Inst { op, ty, flags, held, count, role, next });
+        value
     }
 
-    pub(crate) fn set_operands(&mut self, value: Value, operands: &[Value]) {
-        let inst = &mut self.insts[value.index()];
-        (inst.first_operand, inst.operand_count) =
-            (self.operands.len() as u32, operands.len() as u32);
-        self.operands.extend_from_slice(operands);
+    /// Makes an instruction stand for another value, until its users name that one themselves.
+    pub(crate) fn forward(&mut self, value: Value, to: Value) {
+        let op = Op::Let(Name::NONE);
+        self.insts[value.index()] = Inst { op, role: Role::of(self, op, &[to]), ..self[value] };
+        self.set_operands(value, &[to]);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{FunctionId, GlobalId, ImageOp, Math, Name, Precision, Swizzle, Type,
 #[repr(u8)]
 pub enum Op {
     /// A scalar constant; read it with [`Module::literal`](crate::Module::literal).
-    Literal(LiteralId),
+    Literal(Literal),
     /// Constant parts: a constant vector, matrix, array or struct.
     Composite,
     /// The matrix, array or struct whose numbers are all zero.
@@ -91,9 +91,9 @@ pub enum Op {
     Result,
 }
 
-/// Where a module keeps the bits of an [`Op::Literal`].
+/// The bits of an [`Op::Literal`], or for a double where the module keeps them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LiteralId(pub(crate) u32);
+pub struct Literal(pub(crate) u32);
 
 impl Op {
     /// Whether its value is known at compile time.
@@ -335,7 +335,7 @@ impl From<Precision> for Flags {
     }
 }
 
-/// One instruction. Its operands are in the module's pool: see [`Module::operands`](crate::Module::operands).
+/// One instruction. [`Module::operands`](crate::Module::operands) gives its operands.
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     /// What it does.
@@ -344,9 +344,10 @@ pub struct Inst {
     pub ty: Type,
     /// Its qualities.
     pub flags: Flags,
-    pub(crate) first_operand: u32,
-    pub(crate) operand_count: u32,
+    pub(crate) held: [Value; 3],
+    pub(crate) count: u8,
+    pub(crate) role: crate::passes::Role,
     pub(crate) next: Value,
 }
 
-const _: () = assert!(size_of::<Inst>() <= 28);
+const _: () = assert!(size_of::<Inst>() <= 32);

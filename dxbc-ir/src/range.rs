@@ -1,6 +1,6 @@
 //! What is known of an integer's range, so that back ends can leave out needless guards.
 
-use crate::{Builtin, Math, Module, Op, Scalar, Value};
+use crate::{Builtin, Inst, Math, Module, Op, Scalar, Type, Value};
 
 /// How many instructions deep the search goes; it keeps each question constant in time.
 const DEPTH: u32 = 4;
@@ -18,15 +18,20 @@ impl Module {
     }
 
     fn bound(&self, value: Value, depth: u32) -> u32 {
-        if !self[value].ty.scalar().is_some_and(Scalar::is_integer) {
+        let inst = &self[value];
+        if !inst.ty.scalar().is_some_and(Scalar::is_integer) {
             return u32::MAX;
         }
-        if let Some(lanes) = self.constant_lanes(value) {
-            return lanes.into_iter().max().unwrap_or(0) as u32;
-        }
-        let operands = self.operands(value);
-        let of = |index: usize| self.bound(operands[index], depth - 1);
-        match self[value].op {
+        let operands = inst.held;
+        let of = |index: usize| match self[operands[index]] {
+            Inst { op: Op::Literal(bits), ty: Type::INT | Type::UINT, .. } => bits.0,
+            _ => self.bound(operands[index], depth - 1),
+        };
+        match inst.op {
+            Op::Literal(bits) => bits.0,
+            Op::Composite => {
+                self.constant_lanes(value).into_iter().flatten().max().unwrap_or(0) as u32
+            }
             Op::Swizzle(_) => self
                 .thread_bound(operands[0])
                 .unwrap_or_else(|| if depth == 0 { u32::MAX } else { of(0) }),

@@ -17,6 +17,14 @@ impl Swizzle {
         lanes.into_iter().take(4).fold(Swizzle { lanes: 0, width: 0 }, Swizzle::then)
     }
 
+    /// The first `width` of four lanes, each below four.
+    #[inline]
+    #[cfg(feature = "dxbc")]
+    pub(crate) fn first_of([x, y, z, w]: [u32; 4], width: u32) -> Swizzle {
+        let lanes = (x | y << 2 | z << 4 | w << 6) & ((1 << (2 * width)) - 1);
+        Swizzle { lanes: lanes as u8, width: width as u8 }
+    }
+
     /// With one more lane, of at most four.
     #[inline]
     pub(crate) fn then(self, lane: u32) -> Swizzle {
@@ -29,6 +37,20 @@ impl Swizzle {
         let lane = |position| inner.lane(self.lane(position)) << (2 * position);
         let lanes = (lane(0) | lane(1) | lane(2) | lane(3)) & ((1 << (2 * self.width)) - 1);
         Swizzle { lanes: lanes as u8, ..self }
+    }
+
+    /// The lowest and the highest lane that it selects.
+    #[inline]
+    pub(crate) fn extent(self) -> (u32, u32) {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|at| self.lane(if at < self.width() { at } else { 0 }));
+        (x.min(y).min(z).min(w), x.max(y).max(z).max(w))
+    }
+
+    /// With `count` taken from each lane's number, none of which is less.
+    #[inline]
+    pub(crate) fn lowered_by(self, count: u32) -> Swizzle {
+        let each = (count * 0b01_01_01_01) & ((1 << (2 * self.width)) - 1);
+        Swizzle { lanes: self.lanes - each as u8, ..self }
     }
 
     /// A number that no other swizzle has.

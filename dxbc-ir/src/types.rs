@@ -20,9 +20,6 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    const ALL: [Scalar; 5] =
-        [Scalar::Bool, Scalar::Int, Scalar::Uint, Scalar::Float, Scalar::Double];
-
     /// `Float` or `Double`.
     #[inline]
     pub fn is_float(self) -> bool {
@@ -60,7 +57,7 @@ pub enum Precision {
 
 /// A type. Equal handles are equal types; structs are nominal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Type(u32);
+pub struct Type(pub(crate) u32);
 
 const FIRST_MATRIX: u32 = 20;
 const FIRST_AGGREGATE: u32 = 31;
@@ -102,7 +99,15 @@ impl Type {
     /// The kind of number in a scalar or vector.
     #[inline]
     pub fn scalar(self) -> Option<Scalar> {
-        Scalar::ALL.get(self.0 as usize / 4).copied()
+        // The compiler sees that this is only a shift.
+        Some(match self.0 / 4 {
+            0 => Scalar::Bool,
+            1 => Scalar::Int,
+            2 => Scalar::Uint,
+            3 => Scalar::Float,
+            4 => Scalar::Double,
+            _ => return None,
+        })
     }
 
     /// The lanes of a vector; 1 for a scalar; 0 for any other type.

@@ -20,10 +20,21 @@ pub(crate) const fn bits(word: u32, first: u32, count: u32) -> u32 {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Words<'a> {
     words: &'a [[u8; 4]],
-    offset: u32,
+    /// Where they end in the file, which reading from the front leaves as it is.
+    end: u32,
 }
 
 impl<'a> Words<'a> {
+    #[inline]
+    pub(crate) fn new(words: &'a [[u8; 4]], offset: u32) -> Self {
+        Self { words, end: offset.wrapping_add(4 * words.len() as u32) }
+    }
+
+    #[inline]
+    pub(crate) fn as_slice(&self) -> &'a [[u8; 4]] {
+        self.words
+    }
+
     /// The number of words.
     #[inline]
     pub fn len(&self) -> usize {
@@ -56,28 +67,27 @@ impl<'a> Words<'a> {
 
     #[inline]
     pub(crate) fn offset(&self) -> u32 {
-        self.offset
+        self.end.wrapping_sub(4 * self.words.len() as u32)
     }
 
     /// Removes the first word.
     #[inline]
     pub(crate) fn read(&mut self, what: &'static str) -> Result<u32> {
         let Some((first, rest)) = self.words.split_first() else {
-            return Err(Error::out_of_bounds(self.offset, what));
+            return Err(Error::out_of_bounds(self.end, what));
         };
-        *self = Self { words: rest, offset: self.offset + 4 };
+        self.words = rest;
         Ok(u32::from_le_bytes(*first))
     }
 
     /// Removes the first `count` words.
     #[inline]
     pub(crate) fn take(&mut self, count: u32, what: &'static str) -> Result<Self> {
-        let offset = self.offset;
         let Some((words, rest)) = self.words.split_at_checked(count as usize) else {
-            return Err(Error::out_of_bounds(offset, what));
+            return Err(Error::out_of_bounds(self.offset(), what));
         };
-        *self = Self { words: rest, offset: offset + 4 * count };
-        Ok(Self { words, offset })
+        self.words = rest;
+        Ok(Self { words, end: self.offset() })
     }
 
     /// The first `N` words; those past the end read as zero, as fields of later versions do.
@@ -107,7 +117,7 @@ impl<'a> Region<'a> {
 
     #[inline]
     pub(crate) fn as_words(&self) -> Words<'a> {
-        Words { words: self.bytes.as_chunks().0, offset: self.offset }
+        Words::new(self.bytes.as_chunks().0, self.offset)
     }
 
     #[inline]
@@ -160,7 +170,7 @@ impl<'a> Table<'a> {
         (0..self.count).map(move |index| {
             let start = index * self.stride;
             let words = &self.words.words[start as usize..][..self.stride as usize];
-            Words { words, offset: self.words.offset + 4 * start }
+            Words::new(words, self.words.offset() + 4 * start)
         })
     }
 }

@@ -21,21 +21,40 @@ impl Section {
 
     #[inline]
     pub(crate) fn op<const N: usize>(&mut self, op: Op, operands: [u32; N]) {
-        self.words.push((N as u32 + 1) << 16 | op as u32);
-        self.words.extend_from_slice(&operands);
+        self.some_of(op, operands, [], 0);
+    }
+
+    /// An instruction with fixed operands and the first `used` of some others. Writing them all and
+    /// taking back the rest costs less than a loop whose length the processor must guess.
+    #[inline(always)]
+    pub(crate) fn some_of<const N: usize, const M: usize>(
+        &mut self,
+        op: Op,
+        fixed: [u32; N],
+        others: [u32; M],
+        used: usize,
+    ) {
+        let (mut words, count) = ([0; 12], 1 + N + used);
+        words[0] = (count as u32) << 16 | op as u32;
+        words[1..][..N].copy_from_slice(&fixed);
+        words[1 + N..][..M].copy_from_slice(&others);
+        let end = self.words.len() + count;
+        self.words.extend_from_slice(&words[..1 + N + M]);
+        if M > 0 {
+            self.words.truncate(end);
+        }
     }
 
     /// An instruction whose fixed operands are followed by any number of others.
     #[inline]
     pub(crate) fn list<const N: usize>(&mut self, op: Op, fixed: [u32; N], rest: &[u32]) {
-        let count = 1 + N + rest.len();
-        self.overflowed |= count > limits::INSTRUCTION_WORDS;
-        self.words.push((count as u32) << 16 | op as u32);
-        self.words.extend_from_slice(&fixed);
+        let header = self.words.len();
+        self.op(op, fixed);
         // Most have a few, for which a call to copy them costs more than the copying.
         for &word in rest {
             self.words.push(word);
         }
+        self.end_at(header);
     }
 
     /// Makes all the words from `header` on one instruction.
@@ -48,14 +67,15 @@ impl Section {
 
     /// An instruction with a string among its operands. A string ends at its first NUL.
     pub(crate) fn text(&mut self, op: Op, before: &[u32], text: &str, after: &[u32]) {
-        let text = text.split('\0').next().unwrap_or_default();
-        let end =
-            (0..=text.len().min(limits::NAME_BYTES)).rev().find(|&end| text.is_char_boundary(end));
-        let (whole, rest) = text.as_bytes()[..end.unwrap_or(0)].as_chunks::<4>();
+        let mut end = text.bytes().take(limits::NAME_BYTES).take_while(|&byte| byte != 0).count();
+        while !text.is_char_boundary(end) {
+            end -= 1;
+        }
+        let (whole, rest) = text.as_bytes()[..end].as_chunks::<4>();
         let count = 2 + before.len() + whole.len() + after.len();
         self.overflowed |= count > limits::INSTRUCTION_WORDS;
         self.words.push((count as u32) << 16 | op as u32);
-        self.words.extend_from_slice(before);
+        self.words.extend(before.iter().copied());
         self.words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
         self.words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
         self.words.extend_from_slice(after);

@@ -6,7 +6,7 @@ use crate::section::{Id, Section};
 use crate::{Error, Options, Vulkan, limits};
 use dxbc_ir::{Fixes, Module, Name, Value};
 use foldhash::HashMap;
-use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op};
+use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op, StorageClass};
 
 /// Everything that is kept, empty, for the next module.
 #[derive(Debug, Default)]
@@ -90,6 +90,10 @@ pub(crate) struct Writer<'a> {
     next_id: Id,
     /// The import of `GLSL.std.450`, 0 until used.
     pub(crate) standard_set: Id,
+    /// The `uint` 0, which starts most access chains; 0 until used.
+    pub(crate) zero: Id,
+    /// Pointer types that were asked for lately, each after its class and pointee.
+    pub(crate) recent_pointers: [(StorageClass, Id, Id); 16],
     /// The label of the block being written, until it is terminated.
     pub(crate) block: Option<Id>,
     /// The instruction being written, for errors.
@@ -115,6 +119,8 @@ impl<'a> Writer<'a> {
             out,
             next_id: 1,
             standard_set: 0,
+            zero: 0,
+            recent_pointers: [(StorageClass::Function, 0, 0); 16],
             block: None,
             current: None,
             demotes,

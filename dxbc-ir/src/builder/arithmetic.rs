@@ -5,39 +5,51 @@ use crate::{Builder, Math, Op, Scalar, Swizzle, Type, Value, fold};
 impl Builder<'_> {
     /// A numeric operation, folded if its operands are constants.
     pub fn math(&mut self, math: Math, operands: &[Value]) -> Value {
-        let (first, last) = (operands[0], operands[operands.len() - 1]);
-        let ty = math.result(self.ty(first), self.ty(last));
-        if (self[first].op.is_constant() || self[last].op.is_constant())
-            && let Some(simpler) = self.simplified(math, ty, operands)
-        {
-            return simpler;
+        let [first, _, last] = crate::operands::padded(operands).map(|operand| &self[operand]);
+        let ty = math.result(first.ty, last.ty);
+        if first.op.is_constant() | last.op.is_constant() {
+            return self.with_constant(math, ty, operands);
         }
-        match math {
-            Math::Shl | Math::Shr if self[last].op.is_constant() && self.upper_bound(last) > 31 => {
-                let count = self.math_with(Math::And, last, 31);
-                self.math(math, &[first, count])
-            }
-            Math::Mul => self.product(ty, first, last),
-            Math::Dot if self.ty(first).width() == 1 => {
-                self.emit(Op::Math(Math::Mul), ty, operands)
-            }
-            Math::Any | Math::All if self.ty(first).width() == 1 => first,
+        self.unfolded(math, ty, operands)
+    }
+
+    #[inline]
+    fn unfolded(&mut self, math: Math, ty: Type, operands: &[Value]) -> Value {
+        if !matches!(math, Math::Mul | Math::Dot | Math::Any | Math::All) {
+            return self.emit(Op::Math(math), ty, operands);
+        }
+        match (math, self.ty(operands[0]).width()) {
+            (Math::Any | Math::All, 1) => operands[0],
+            (Math::Mul | Math::Dot, 1) => self.emit(Op::Math(Math::Mul), ty, operands),
+            (Math::Mul, _) => self.product(ty, operands[0], operands[1]),
             _ => self.emit(Op::Math(math), ty, operands),
         }
     }
 
+    /// An operation whose first or last operand is a constant.
     #[inline(never)]
-    fn simplified(&mut self, math: Math, ty: Type, operands: &[Value]) -> Option<Value> {
-        if let (Math::Pow, &[base, exponent]) = (math, operands)
-            && let Some(product) = self.small_power(base, exponent)
+    fn with_constant(&mut self, math: Math, ty: Type, operands: &[Value]) -> Value {
+        let padded @ [first, _, last] = crate::operands::padded(operands);
+        if math == Math::Pow
+            && let Some(product) = self.small_power(first, last)
         {
-            return Some(product);
+            return product;
         }
-        let is_known = operands.iter().all(|&operand| self[operand].op.is_constant());
-        match is_known.then(|| fold::math(self, math, operands)).flatten() {
-            Some(lanes) => Some(self.constant(ty, lanes)),
-            None => self.identity(math, operands),
+        let is_known = padded.iter().fold(true, |all, &it| all & self[it].op.is_constant());
+        if let Some(lanes) = is_known.then(|| fold::math(self, math, operands)).flatten() {
+            return self.constant(ty, lanes);
         }
+        if let Some(unchanged) = self.identity(math, padded) {
+            return unchanged;
+        }
+        if matches!(math, Math::Shl | Math::Shr)
+            && self[last].op.is_constant()
+            && self.upper_bound(last) > 31
+        {
+            let count = self.math_with(Math::And, last, 31);
+            return self.math(math, &[first, count]);
+        }
+        self.unfolded(math, ty, operands)
     }
 
     /// fxc multiplies where that takes no more instructions than `log`, `mul` and `exp`, and shaders
@@ -57,6 +69,7 @@ impl Builder<'_> {
     }
 
     /// `math` of `value` and `number`, which is converted to the same type.
+    #[inline]
     pub fn math_with(&mut self, math: Math, value: Value, number: impl Into<f64>) -> Value {
         let number = self.number(self.ty(value), number.into());
         self.math(math, &[value, number])
@@ -68,27 +81,29 @@ impl Builder<'_> {
     }
 
     /// The operand that an operation leaves unchanged. Floats have none: `x * 1` flushes denormals.
-    fn identity(&self, math: Math, operands: &[Value]) -> Option<Value> {
-        let is_all = |value: Value, bits| match self[value].op {
-            Op::Composite => {
-                self.operands(value).iter().all(|&lane| self.literal(lane) == Some(bits))
-            }
-            _ => self.literal(value) == Some(bits),
-        };
-        let scalar = self.ty(operands[0]).scalar().filter(|scalar| !scalar.is_float())?;
-        let ones = if scalar == Scalar::Bool { 1 } else { u64::from(u32::MAX) };
-        match (math, operands) {
-            (Math::Select, &[condition, if_true, _]) if is_all(condition, 1) => Some(if_true),
-            (Math::Select, &[condition, _, if_false]) if is_all(condition, 0) => Some(if_false),
-            (Math::Add | Math::Or | Math::Xor, &[zero, other]) if is_all(zero, 0) => Some(other),
-            (
-                Math::Add | Math::Sub | Math::Or | Math::Xor | Math::Shl | Math::Shr,
-                &[other, zero],
-            ) => is_all(zero, 0).then_some(other),
-            (Math::Mul | Math::Div, &[other, one]) => is_all(one, 1).then_some(other),
-            (Math::And, &[other, mask]) => is_all(mask, ones).then_some(other),
+    #[inline]
+    fn identity(&self, math: Math, [first, second, last]: [Value; 3]) -> Option<Value> {
+        let scalar = self.ty(first).scalar().filter(|scalar| !scalar.is_float())?;
+        let ones = if scalar == Scalar::Bool { 1 } else { u32::MAX };
+        match (math, self.uniform_bits(first), self.uniform_bits(last)) {
+            (_, None, Some(2..=0xffff_fffe) | None) => None,
+            (Math::Select, Some(condition), _) => Some(if condition == 1 { second } else { last }),
+            (Math::Add | Math::Or | Math::Xor, Some(0), _) => Some(last),
+            (Math::Add | Math::Sub | Math::Or | Math::Xor | Math::Shl | Math::Shr, _, Some(0))
+            | (Math::Mul | Math::Div, _, Some(1)) => Some(first),
+            (Math::And, _, Some(mask)) if mask == ones => Some(first),
             _ => None,
         }
+    }
+
+    /// The low word of a scalar constant, or of a vector that has it in every lane.
+    #[inline]
+    fn uniform_bits(&self, value: Value) -> Option<u32> {
+        let lane = match (self[value].op, self.operands(value)) {
+            (Op::Composite, [first, rest @ ..]) if rest.iter().all(|it| it == first) => *first,
+            _ => value,
+        };
+        self.literal(lane).map(|bits| bits as u32)
     }
 
     /// Multiplies a float vector by a scalar where one factor is a splat.

@@ -1,6 +1,6 @@
 //! Taking vectors and aggregates apart and putting them together.
 
-use crate::{Builder, Name, Op, Swizzle, Type, Value};
+use crate::{Builder, Inst, Name, Op, Swizzle, Type, Value};
 use smallvec::SmallVec;
 
 impl Builder<'_> {
@@ -15,36 +15,43 @@ impl Builder<'_> {
 
     /// The chosen lanes of a scalar or vector.
     pub fn swizzle(&mut self, value: Value, swizzle: Swizzle) -> Value {
-        let ty = self.ty(value);
+        let Inst { op, ty, .. } = self[value];
         if swizzle.is_identity(ty.width()) {
             return value;
         }
         let result = ty.with_width(swizzle.width());
-        match self[value].op {
-            Op::Literal(_) | Op::Composite => {
-                let lanes = self.constant_lanes(value).unwrap_or_default();
-                self.constant(
-                    result,
-                    std::array::from_fn(|at| lanes[swizzle.lane(at as u32) as usize]),
-                )
+        match op {
+            Op::Literal(_) | Op::Composite | Op::Swizzle(_) | Op::Construct => {
+                self.look_through(value, swizzle, result)
             }
-            Op::Swizzle(inner) => self.swizzle(self.operands(value)[0], swizzle.after(inner)),
-            Op::Construct => match self.part_holding(value, swizzle) {
-                Some((part, swizzle)) => self.swizzle(part, swizzle),
-                None => self.emit(Op::Swizzle(swizzle), result, &[value]),
-            },
             _ => self.emit(Op::Swizzle(swizzle), result, &[value]),
+        }
+    }
+
+    /// Takes lanes from what a vector was made of, where that is one value.
+    #[inline(never)]
+    fn look_through(&mut self, value: Value, swizzle: Swizzle, result: Type) -> Value {
+        if let Some(lanes) = self.constant_lanes(value) {
+            return self.constant(result, [0, 1, 2, 3].map(|at| lanes[swizzle.lane(at) as usize]));
+        }
+        let inner = match self[value].op {
+            Op::Swizzle(inner) => Some((self.operands(value)[0], swizzle.after(inner))),
+            _ => self.part_holding(value, swizzle),
+        };
+        match inner {
+            Some((part, swizzle)) => self.swizzle(part, swizzle),
+            None => self.emit(Op::Swizzle(swizzle), result, &[value]),
         }
     }
 
     /// The one operand of a constructed vector that has all the chosen lanes, and where it has them.
     fn part_holding(&self, vector: Value, swizzle: Swizzle) -> Option<(Value, Swizzle)> {
-        let mut first = 0;
+        let (mut first, (lowest, highest)) = (0, swizzle.extent());
         self.operands(vector).iter().find_map(|&part| {
             let lanes = first..first + self.ty(part).width();
             first = lanes.end;
-            let holds = swizzle.lanes().all(|lane| lanes.contains(&lane));
-            holds.then(|| (part, Swizzle::new(swizzle.lanes().map(|lane| lane - lanes.start))))
+            let holds = (lanes.start <= lowest) & (highest < lanes.end);
+            holds.then(|| (part, swizzle.lowered_by(lanes.start)))
         })
     }
 

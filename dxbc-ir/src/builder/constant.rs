@@ -1,33 +1,38 @@
 //! Constants. Equal scalars and vectors are one value.
 
-use crate::{Builder, Flags, LiteralId, Op, Scalar, Type, Value};
+use crate::{Builder, Flags, Literal, Op, Scalar, Type, Value};
 use foldhash::HashMap;
 
 /// The numbers below this, which are most indices, masks and shift counts, need no hashing.
-const SMALL: usize = 64;
+const SMALL: usize = 128;
 
 /// Finds a module's constants by their bits, but vectors of doubles by their lanes' handles.
 #[derive(Clone, Debug)]
 pub(crate) struct Constants {
     /// The `int`s, and then the `uint`s.
     small: [[Value; SMALL]; 2],
-    hashed: HashMap<(Type, u128), Value>,
+    scalars: HashMap<(Type, u64), Value>,
+    others: HashMap<(Type, [u64; 2]), Value>,
 }
 
 impl Default for Constants {
     fn default() -> Constants {
-        Constants { small: [[Value::NONE; SMALL]; 2], hashed: HashMap::default() }
+        let (scalars, others) = Default::default();
+        Constants { small: [[Value::NONE; SMALL]; 2], scalars, others }
     }
 }
 
 impl Constants {
     pub(crate) fn clear(&mut self) {
-        self.small = [[Value::NONE; SMALL]; 2];
-        self.hashed.clear();
+        let Constants { small, scalars, others } = self;
+        *small = [[Value::NONE; SMALL]; 2];
+        scalars.clear();
+        others.clear();
     }
 
     pub(crate) fn reserve(&mut self, count: usize) {
-        self.hashed.reserve(count);
+        self.scalars.reserve(count / 2);
+        self.others.reserve(count / 2);
     }
 
     #[inline]
@@ -40,47 +45,54 @@ impl Constants {
     pub(crate) fn scalar(&self, ty: Type, bits: u64) -> Option<Value> {
         match Constants::slot(ty, bits) {
             Some((kind, number)) => Some(self.small[kind][number]).filter(|&it| it != Value::NONE),
-            None => self.hashed.get(&(ty, bits.into())).copied(),
-        }
-    }
-
-    fn insert_scalar(&mut self, ty: Type, bits: u64, value: Value) {
-        match Constants::slot(ty, bits) {
-            Some((kind, number)) => self.small[kind][number] = value,
-            None => _ = self.hashed.insert((ty, bits.into()), value),
+            None => self.scalars.get(&(ty, bits)).copied(),
         }
     }
 }
 
 impl Builder<'_> {
     #[inline]
-    fn intern(&mut self, ty: Type, key: u128, add: impl FnOnce(&mut Self) -> Value) -> Value {
-        if let Some(&value) = self.constants.hashed.get(&(ty, key)) {
+    fn intern(&mut self, ty: Type, key: [u64; 2], add: impl FnOnce(&mut Self) -> Value) -> Value {
+        if let Some(&value) = self.constants.others.get(&(ty, key)) {
             return value;
         }
         let value = add(self);
-        self.constants.hashed.insert((ty, key), value);
+        self.constants.others.insert((ty, key), value);
         value
     }
 
     /// The scalar with these bits: 0 or 1 for a `bool`, the low word for other 32-bit numbers.
+    #[inline]
     pub fn scalar(&mut self, scalar: Scalar, bits: u64) -> Value {
-        let bits = match scalar {
-            Scalar::Bool => u64::from(bits != 0),
-            Scalar::Double => bits,
-            _ => bits & 0xffff_ffff,
-        };
         let ty = Type::vector(scalar, 1);
-        self.find_literal(ty, bits).unwrap_or_else(|| self.add_literal(ty, bits))
+        match Constants::slot(ty, bits).map(|(kind, number)| self.constants.small[kind][number]) {
+            Some(value) if value != Value::NONE => value,
+            _ => self.any_scalar(ty, bits),
+        }
     }
 
     #[inline(never)]
-    fn add_literal(&mut self, ty: Type, bits: u64) -> Value {
-        let id = LiteralId(self.literals.len() as u32);
-        self.literals.push(bits);
-        let value = self.push(Op::Literal(id), ty, Flags::empty(), &[]);
-        self.constants.insert_scalar(ty, bits, value);
-        value
+    fn any_scalar(&mut self, ty: Type, bits: u64) -> Value {
+        let bits = match ty {
+            Type::BOOL => u64::from(bits != 0),
+            Type::DOUBLE => bits,
+            _ => bits & 0xffff_ffff,
+        };
+        let (new, constants) = (Value(self.value_count() as u32), &mut self.constants);
+        let slot = match Constants::slot(ty, bits) {
+            Some((kind, number)) => &mut constants.small[kind][number],
+            None => constants.scalars.entry((ty, bits)).or_insert(Value::NONE),
+        };
+        if *slot != Value::NONE {
+            return *slot;
+        }
+        *slot = new;
+        let mut literal = Literal(bits as u32);
+        if ty == Type::DOUBLE {
+            literal = Literal(self.doubles.len() as u32);
+            self.doubles.push(bits);
+        }
+        self.push(Op::Literal(literal), ty, Flags::empty(), &[])
     }
 
     /// A `bool` constant.
@@ -109,21 +121,24 @@ impl Builder<'_> {
     }
 
     /// The scalar or vector of type `ty` whose lanes have these bits.
+    #[inline]
     pub fn constant(&mut self, ty: Type, lanes: [u64; 4]) -> Value {
-        let scalar = ty.scalar().unwrap_or(Scalar::Uint);
+        match ty.scalar() {
+            Some(scalar) if ty.width() > 1 => self.vector(ty, scalar, &lanes),
+            scalar => self.scalar(scalar.unwrap_or(Scalar::Uint), lanes[0]),
+        }
+    }
+
+    fn vector(&mut self, ty: Type, scalar: Scalar, lanes: &[u64; 4]) -> Value {
         let width = ty.width() as usize;
-        if width <= 1 {
-            return self.scalar(scalar, lanes[0]);
+        let mut words = [0, 1, 2, 3].map(|lane| if lane < width { lanes[lane] as u32 } else { 0 });
+        if matches!(scalar, Scalar::Bool | Scalar::Double) {
+            for (word, &bits) in words.iter_mut().zip(&lanes[..width]) {
+                *word = self.scalar(scalar, bits).0;
+            }
         }
-        let word =
-            |bits: u64| if scalar == Scalar::Bool { u32::from(bits != 0) } else { bits as u32 };
-        let mut key = 0;
-        for &bits in &lanes[..width] {
-            let word =
-                if scalar == Scalar::Double { self.scalar(scalar, bits).0 } else { word(bits) };
-            key = key << 32 | u128::from(word);
-        }
-        self.intern(ty, key, |b| {
+        let pair = |at: usize| u64::from(words[at]) << 32 | u64::from(words[at + 1]);
+        self.intern(ty, [pair(0), pair(2)], |b| {
             let mut parts = [b.scalar(scalar, lanes[0]); 4];
             for lane in (1..width).filter(|&lane| lanes[lane] != lanes[0]) {
                 parts[lane] = b.scalar(scalar, lanes[lane]);
@@ -134,6 +149,9 @@ impl Builder<'_> {
 
     /// The scalar or vector of type `ty` with `number`, converted, in every lane.
     pub fn number(&mut self, ty: Type, number: f64) -> Value {
+        if ty == Type::UINT {
+            return self.uint(number as u32);
+        }
         let bits = crate::fold::convert(
             Scalar::Double,
             ty.scalar().unwrap_or(Scalar::Uint),
@@ -147,7 +165,7 @@ impl Builder<'_> {
         if ty.width() > 0 {
             return self.constant(ty, [0; 4]);
         }
-        self.intern(ty, 0, |b| b.push(Op::Zero, ty, Flags::empty(), &[]))
+        self.intern(ty, [0; 2], |b| b.push(Op::Zero, ty, Flags::empty(), &[]))
     }
 
     /// A scalar that the host may replace under `id`, and that is otherwise the constant `default`.

@@ -11,16 +11,23 @@ impl Builder<'_> {
     #[inline]
     pub fn global(&mut self, global: GlobalId) -> Value {
         if self.globals[global.index()].place == Value::NONE {
-            let ty = self[global].ty;
-            self.globals[global.index()].place =
-                self.push(Op::Global(global), ty, Flags::empty(), &[]);
+            self.add_place(global);
         }
         self.globals[global.index()].place
+    }
+
+    #[inline(never)]
+    fn add_place(&mut self, global: GlobalId) {
+        let ty = self[global].ty;
+        let place = self.push(Op::Global(global), ty, Flags::empty(), &[]);
+        self.globals[global.index()].place = place;
+        self.global_places.push(place);
     }
 
     /// The place or handle of one of an array of resources. `flags` may hold `NON_UNIFORM`.
     pub fn resource_element(&mut self, global: GlobalId, index: Value, flags: Flags) -> Value {
         let element = self.emit(Op::Global(global), self[global].ty, &[index]);
+        self.global_places.push(element);
         if !self[index].op.is_constant() {
             self.add_flags(element, flags);
         }

@@ -90,7 +90,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Appends an instruction as it is, without folding.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         let (value, mut next) = (Value(self.module.insts.len() as u32), Value::NONE);
         if self.position.reachable {

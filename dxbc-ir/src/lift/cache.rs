@@ -4,24 +4,27 @@ use crate::{GlobalId, Scalar, Swizzle, Value};
 
 const SLOTS: usize = 256;
 
+/// A value, or the complement of a global, and what is taken from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Key {
-    /// Lanes of a value in some type.
-    Cast(Value, Swizzle, Scalar),
-    /// A part of a read-only global, at a run-time index plus a constant.
-    Load(GlobalId, Option<Value>, u32),
-}
+pub(super) struct Key([u32; 3]);
 
 impl Key {
+    /// Lanes of a value in some type.
+    #[inline]
+    pub(super) fn cast(value: Value, swizzle: Swizzle, scalar: Scalar) -> Key {
+        Key([value.0, swizzle.bits(), scalar as u32])
+    }
+
+    /// A part of a read-only global, at a run-time index plus a constant.
+    #[inline]
+    pub(super) fn load(global: GlobalId, index: Option<Value>, offset: u32) -> Key {
+        Key([!global.0, index.unwrap_or(Value::NONE).0, offset])
+    }
+
+    #[inline]
     fn slot(self) -> usize {
-        let mixed = match self {
-            Key::Cast(value, swizzle, scalar) => {
-                value.0 << 11 ^ swizzle.bits() ^ (scalar as u32) << 29
-            }
-            Key::Load(global, index, offset) => {
-                !global.0 << 20 ^ index.map_or(0, |index| index.0 << 8) ^ offset
-            }
-        };
+        let [whole, part, detail] = self.0;
+        let mixed = (whole << 14 ^ part << 3).wrapping_add(detail);
         mixed.wrapping_mul(0x9e37_79b1) as usize >> (32 - SLOTS.ilog2())
     }
 }

@@ -45,12 +45,32 @@ pub(super) enum Fault {
     OutsideMembers,
 }
 
-pub(super) type Result<T = (), E = Fault> = std::result::Result<T, E>;
+/// A fault in a box, so that results come back in registers.
+#[derive(Debug)]
+pub(super) struct Failure(pub(super) Box<Fault>);
 
-impl From<dxbc_parse::Error> for Fault {
-    fn from(error: dxbc_parse::Error) -> Fault {
-        Fault::Parse(error)
+pub(super) type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+impl From<Fault> for Failure {
+    #[cold]
+    #[inline(never)]
+    fn from(fault: Fault) -> Failure {
+        Failure(Box::new(fault))
     }
+}
+
+impl From<dxbc_parse::Error> for Failure {
+    #[cold]
+    #[inline(never)]
+    fn from(error: dxbc_parse::Error) -> Failure {
+        Fault::Parse(error).into()
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn invalid(reason: &'static str) -> Failure {
+    Fault::Invalid(reason).into()
 }
 
 impl Fault {
@@ -68,10 +88,10 @@ impl Fault {
 
 #[inline]
 pub(super) fn ensure(holds: bool, reason: &'static str) -> Result {
-    if holds { Ok(()) } else { Err(Fault::Invalid(reason)) }
+    if holds { Ok(()) } else { Err(invalid(reason)) }
 }
 
 #[inline]
 pub(super) fn within(count: u32, limit: u32, what: &'static str) -> Result<u32> {
-    if count <= limit { Ok(count) } else { Err(Fault::Limit(what, limit)) }
+    if count <= limit { Ok(count) } else { Err(Fault::Limit(what, limit).into()) }
 }

@@ -1,6 +1,6 @@
 //! Structured control flow, and the edges along which registers leave a construct.
 
-use super::error::{Fault, ensure, within};
+use super::error::{ensure, invalid, within};
 use super::lane::Lanes;
 use super::merge::Carried;
 use super::registers::Slot;
@@ -97,9 +97,9 @@ impl Frames {
 
     fn innermost(&mut self, kinds: &[Kind]) -> Result<&mut Frame> {
         let frame = self.open().last_mut().filter(|frame| kinds.contains(&frame.kind));
-        frame.ok_or(Fault::Invalid(
-            "this instruction does not match the innermost if, loop or switch",
-        ))
+        frame.ok_or_else(|| {
+            invalid("this instruction does not match the innermost if, loop or switch")
+        })
     }
 }
 
@@ -137,7 +137,7 @@ impl<'a> Lifting<'a, '_> {
 
     /// Whether a conditional instruction acts.
     fn condition(&mut self, instruction: &Instruction<'a>) -> Result<Value> {
-        let is_set = self.scalar_source(instruction.operands().read()?, Scalar::Bool)?;
+        let is_set = self.next_vector(&mut instruction.operands(), 1, Scalar::Bool)?;
         Ok(if instruction.test() == Test::NonZero {
             is_set
         } else {
@@ -187,7 +187,7 @@ impl<'a> Lifting<'a, '_> {
     fn add_edge(&mut self, exit: Exit, kinds: &[Kind]) -> Result {
         let frame =
             self.state.frames.open().iter_mut().rev().find(|frame| kinds.contains(&frame.kind));
-        let frame = frame.ok_or(Fault::Invalid("there is no loop or switch to leave"))?;
+        let frame = frame.ok_or_else(|| invalid("there is no loop or switch to leave"))?;
         if self.b.is_reachable() {
             let edges = if exit == Exit::Break { &mut frame.to_end } else { &mut frame.to_top };
             edges.add(self.b.position(), self.state.registers.written_since(frame.journal_mark));
@@ -244,8 +244,8 @@ impl<'a> Lifting<'a, '_> {
                 is_default = true;
             } else {
                 let lane = self.scalar_lane(instruction.operands().read()?)?;
-                ensure(lane.source().is_none(), "a case label is not a constant")?;
-                let label = lane.payload();
+                let label =
+                    lane.known_bits().ok_or_else(|| invalid("a case label is not a constant"))?;
                 self.state.frames.innermost(&[Kind::Switch, Kind::FullSwitch])?.labels.push(label);
                 labels.push(self.b.int(label as i32));
             }
@@ -271,7 +271,7 @@ impl<'a> Lifting<'a, '_> {
         let is_set = instruction
             .opcode()
             .is_conditional()
-            .then(|| self.scalar_source(instruction.operands().read()?, Scalar::Bool));
+            .then(|| self.next_vector(&mut instruction.operands(), 1, Scalar::Bool));
         let is_set = is_set.transpose()?;
         self.add_edge(
             exit,

@@ -2,43 +2,47 @@
 
 use super::Lifting;
 use super::cache::Key;
-use super::lane::Lane;
+use super::lane::{Lane, Picked};
 use crate::{Builder, Math, Scalar, Swizzle, Type, Value};
 use arrayvec::ArrayVec;
+use dxbc_parse::Mask;
 
 impl Lifting<'_, '_> {
     /// One to four lanes as a scalar or vector. As `bool`, any set bit is true.
-    #[inline]
-    pub(super) fn gather(&mut self, lanes: &[Lane], scalar: Scalar) -> Value {
-        as_it_is(&mut self.b, lanes, scalar).unwrap_or_else(|| self.gather_or_reuse(lanes, scalar))
+    #[inline(always)]
+    pub(super) fn gather(&mut self, lanes: &Picked, scalar: Scalar) -> Value {
+        match lanes.first().source() {
+            Some(source) if is_whole_scalar(lanes, scalar) => source,
+            Some(source) if lanes.has_one_source() => match lanes.words() {
+                words if is_whole(lanes.first(), words, scalar) => source,
+                words => self.reused_cast(source, words, scalar),
+            },
+            _ => join(&mut self.b, lanes, scalar),
+        }
     }
 
-    fn gather_or_reuse(&mut self, lanes: &[Lane], scalar: Scalar) -> Value {
-        let (run, words) = first_run(lanes);
-        let Some(source) = lanes[0].source().filter(|_| run == lanes.len()) else {
-            return join(&mut self.b, lanes, scalar);
-        };
-        if is_whole(&self.b, source, words, scalar) {
-            return source;
-        }
-        self.cached(Key::Cast(source, words, scalar), |b| cast(b, source, words, scalar))
+    #[inline(never)]
+    fn reused_cast(&mut self, source: Value, words: Swizzle, scalar: Scalar) -> Value {
+        self.cached(Key::cast(source, words, scalar), |b| cast(b, source, words, scalar))
     }
 
     /// Two or four lanes as one or two doubles.
-    pub(super) fn gather_doubles(&mut self, lanes: &[Lane]) -> Value {
-        let double = |pair: &[Lane]| {
-            let word = pair[0].payload();
-            let whole = pair[0].source().filter(|&source| {
+    #[cold]
+    pub(super) fn gather_doubles(&mut self, lanes: &Picked) -> Value {
+        let double = |half: u32| {
+            let pair = Picked::new(lanes.padded(), Mask::from_bits(3 << (2 * half)));
+            let (low, high) = (pair.padded()[0], pair.padded()[1]);
+            let whole = low.source().filter(|&source| {
                 self.b.ty(source).scalar() == Some(Scalar::Double)
-                    && word.is_multiple_of(2)
-                    && pair[1] == Lane::of(source, word as u8 + 1)
+                    && low.word().is_multiple_of(2)
+                    && high == Lane::of(&self.b, source, low.word() as u8 + 1)
             });
-            whole.map(|source| self.b.extract(source, word / 2)).unwrap_or_else(|| {
-                let words = self.gather(pair, Scalar::Uint);
+            whole.map(|source| self.b.extract(source, low.word() / 2)).unwrap_or_else(|| {
+                let words = self.gather(&pair, Scalar::Uint);
                 self.b.bitcast(words, Scalar::Double)
             })
         };
-        let parts: ArrayVec<Value, 2> = lanes.chunks_exact(2).map(double).collect();
+        let parts: ArrayVec<Value, 2> = (0..lanes.width() / 2).map(double).collect();
         self.b.construct(Type::vector(Scalar::Double, parts.len() as u32), &parts)
     }
 
@@ -72,59 +76,89 @@ impl Lifting<'_, '_> {
     }
 }
 
-/// A lone lane that is a constant, or a scalar of the right type already.
+/// Whether these words of the source of `lane` are all of it, in the right type.
 #[inline]
-fn as_it_is(b: &mut Builder<'_>, lanes: &[Lane], scalar: Scalar) -> Option<Value> {
-    let [lane] = lanes else { return None };
-    match lane.source() {
-        Some(source) => (b.ty(source) == Type::vector(scalar, 1)).then_some(source),
-        None => Some(b.scalar(scalar, lane.payload().into())),
-    }
-}
-
-/// How many lanes have the source of the first, and which of its words they are.
-#[inline]
-fn first_run(lanes: &[Lane]) -> (usize, Swizzle) {
-    let (mut run, mut words) = (1, Swizzle::new([lanes[0].payload()]));
-    while let Some(lane) = lanes.get(run).filter(|lane| lane.has_source_of(lanes[0])) {
-        (run, words) = (run + 1, words.then(lane.payload()));
-    }
-    (run, words)
+fn is_whole(lane: Lane, words: Swizzle, scalar: Scalar) -> bool {
+    (lane.ty() == Some(Type::vector(scalar, words.width()))) & words.is_identity(words.width())
 }
 
 #[inline]
-fn is_whole(b: &Builder<'_>, source: Value, words: Swizzle, scalar: Scalar) -> bool {
-    b.ty(source) == Type::vector(scalar, words.width()) && words.is_identity(words.width())
+fn is_whole_scalar(lanes: &Picked, scalar: Scalar) -> bool {
+    (lanes.width() == 1) & (lanes.first().ty() == Some(Type::vector(scalar, 1)))
+}
+
+/// The value that the lanes are all of, in order, if it has the right type.
+#[inline]
+pub(super) fn whole_source(lanes: &Picked, scalar: Scalar) -> Option<Value> {
+    lanes.first().source().filter(|_| {
+        is_whole_scalar(lanes, scalar)
+            || lanes.has_one_source() && is_whole(lanes.first(), lanes.words(), scalar)
+    })
 }
 
 /// As [`Lifting::gather`], at any position, since it reuses nothing.
-#[inline]
-pub(super) fn gather(b: &mut Builder<'_>, lanes: &[Lane], scalar: Scalar) -> Value {
-    as_it_is(b, lanes, scalar).unwrap_or_else(|| join(b, lanes, scalar))
-}
-
-fn join(b: &mut Builder<'_>, lanes: &[Lane], scalar: Scalar) -> Value {
-    let (mut parts, mut rest) = (ArrayVec::<Value, 4>::new(), lanes);
-    while let [first, ..] = rest {
-        let (run, words) = first_run(rest);
-        let part = match first.source() {
-            Some(source) if is_whole(b, source, words, scalar) => source,
-            Some(source) => cast(b, source, words, scalar),
-            None => {
-                let bits = |lane: usize| u64::from(rest[lane.min(run - 1)].payload());
-                b.constant(Type::vector(scalar, run as u32), [bits(0), bits(1), bits(2), bits(3)])
-            }
-        };
-        if run == lanes.len() {
-            return part;
+pub(super) fn gather(b: &mut Builder<'_>, lanes: &Picked, scalar: Scalar) -> Value {
+    match lanes.first().source() {
+        Some(source) if lanes.has_one_source() => {
+            part(b, lanes.first(), source, lanes.words(), scalar)
         }
-        parts.push(part);
-        rest = &rest[run..];
+        _ => join(b, lanes, scalar),
     }
-    b.construct(Type::vector(scalar, lanes.len() as u32), &parts)
 }
 
+#[inline]
+fn part(b: &mut Builder<'_>, lane: Lane, source: Value, words: Swizzle, scalar: Scalar) -> Value {
+    if is_whole(lane, words, scalar) { source } else { cast(b, source, words, scalar) }
+}
+
+/// Lanes that are known bits, or that have several sources.
+#[inline]
+fn join(b: &mut Builder<'_>, lanes: &Picked, scalar: Scalar) -> Value {
+    match lanes.first().known_bits() {
+        Some(bits) if lanes.width() == 1 => b.scalar(scalar, bits.into()),
+        _ => join_runs(b, lanes, scalar),
+    }
+}
+
+#[inline(never)]
+fn join_runs(b: &mut Builder<'_>, lanes: &Picked, scalar: Scalar) -> Value {
+    if lanes.has_one_source() {
+        return known(b, lanes, scalar);
+    }
+    let (mut parts, mut rest) = (ArrayVec::<Value, 4>::new(), (1u32 << lanes.width()) - 1);
+    // A bit for each lane that ends a run of one source.
+    let [x, y, z, w] = *lanes.padded();
+    let differ = |a: Lane, b: Lane| u32::from(!a.has_source_of(b));
+    let mut ends = differ(x, y) | differ(y, z) << 1 | differ(z, w) << 2 | 1 << (lanes.width() - 1);
+    while rest != 0 {
+        let through = ends ^ (ends - 1);
+        let run = Picked::new(lanes.padded(), Mask::from_bits(rest & through));
+        parts.push(match run.first().source() {
+            Some(source) => part(b, run.first(), source, run.words(), scalar),
+            None => known(b, &run, scalar),
+        });
+        (rest, ends) = (rest & !through, ends & !through);
+    }
+    b.construct(Type::vector(scalar, lanes.width()), &parts)
+}
+
+#[inline]
+fn known(b: &mut Builder<'_>, lanes: &Picked, scalar: Scalar) -> Value {
+    let bits = |at: usize| lanes.padded()[at].known_bits().unwrap_or(0).into();
+    b.constant(Type::vector(scalar, lanes.width()), [bits(0), bits(1), bits(2), bits(3)])
+}
+
+#[inline]
 fn cast(b: &mut Builder<'_>, source: Value, words: Swizzle, scalar: Scalar) -> Value {
+    if b.ty(source).scalar() == Some(scalar) {
+        b.swizzle(source, words)
+    } else {
+        cast_to_other(b, source, words, scalar)
+    }
+}
+
+#[inline(never)]
+fn cast_to_other(b: &mut Builder<'_>, source: Value, words: Swizzle, scalar: Scalar) -> Value {
     let from = b.ty(source).scalar().unwrap_or(Scalar::Uint);
     let picked = if from == Scalar::Double {
         words_of_doubles(b, source, words)
@@ -132,7 +166,6 @@ fn cast(b: &mut Builder<'_>, source: Value, words: Swizzle, scalar: Scalar) -> V
         b.swizzle(source, words)
     };
     match (from, scalar) {
-        _ if from == scalar => picked,
         (Scalar::Bool, _) => {
             let ty = Type::vector(
                 if scalar == Scalar::Int { scalar } else { Scalar::Uint },
@@ -151,6 +184,7 @@ fn cast(b: &mut Builder<'_>, source: Value, words: Swizzle, scalar: Scalar) -> V
     }
 }
 
+#[cold]
 fn words_of_doubles(b: &mut Builder<'_>, doubles: Value, words: Swizzle) -> Value {
     let width = b.ty(doubles).width();
     let split = |lane| {

@@ -9,7 +9,7 @@
 //! | `t0` on | for each type of view, an array of those that `this.z` indexes |
 
 use super::declare::{Shape, View};
-use super::error::{Fault, ensure, within};
+use super::error::{ensure, invalid, within};
 use super::lane::{Lanes, lanes_of};
 use super::{Lifting, Result};
 use crate::{Count, GlobalId, Hint, Math, Register, RegisterClass, Scalar, Value, limits};
@@ -93,7 +93,7 @@ impl<'a> Lifting<'a, '_> {
     pub(super) fn interface_call(&mut self, instruction: &Instruction<'a>) -> Result {
         let interface = instruction.operands().read()?;
         let tables = self.state.linkage.interfaces.get(&interface.register()).cloned();
-        let tables = tables.ok_or(Fault::Invalid("the called interface is not declared"))?;
+        let tables = tables.ok_or_else(|| invalid("the called interface is not declared"))?;
         let element = self.index(interface.index(1))?;
         let slot = self.b.math_with(Math::Add, element, interface.register());
         let choice = self.instance_vector(slot, 1)?;
@@ -106,7 +106,8 @@ impl<'a> Lifting<'a, '_> {
                 .tables
                 .get(&table)
                 .and_then(|bodies| bodies.get(instruction.call_site() as usize));
-            let body = *body.ok_or(Fault::Invalid("a function table has no body for this call"))?;
+            let body =
+                *body.ok_or_else(|| invalid("a function table has no body for this call"))?;
             let label = self.b.uint(table);
             self.b.begin_case(&[label]);
             self.call_label((RegisterKind::FunctionBody, body))?;
@@ -182,6 +183,6 @@ fn stated_layout(instruction: &Instruction<'_>) -> Result<ResourceLayout> {
         (Some((dimension, _)), Some(return_types)) => {
             Ok(ResourceLayout::Typed { dimension, samples: 0, return_types })
         }
-        _ => Err(Fault::Invalid("the view's type is not stated")),
+        _ => Err(invalid("the view's type is not stated")),
     }
 }

@@ -5,8 +5,8 @@
 
 use super::error::within;
 use super::flow::{Edges, Frame};
-use super::gather::gather;
-use super::lane::{Kinds, Lane, Lanes, ZERO};
+use super::gather::{gather, whole_source};
+use super::lane::{Kinds, Lanes, Picked, ZERO, lanes_of, scatter};
 use super::registers::Slot;
 use super::{Lifting, Result};
 use crate::{Scalar, Value, limits};
@@ -63,29 +63,16 @@ fn groups(mask: Mask, belong: impl Fn(usize, usize) -> bool) -> impl Iterator<It
     let mut rest = mask;
     std::iter::from_fn(move || {
         let first = rest.lanes().next()?;
-        let group = rest
-            .lanes()
-            .filter(|&lane| belong(first.into(), lane.into()))
-            .fold(1 << first, |bits, lane| bits | 1 << lane);
+        let group = u32::from(rest.bits()) & lanes_where(|lane| belong(first.into(), lane));
         rest = Mask::from_bits(u32::from(rest.bits()) & !group);
         Some(Mask::from_bits(group))
     })
 }
 
-#[inline]
-fn pick(lanes: &Lanes, mask: Mask) -> ArrayVec<Lane, 4> {
-    let lane = |at| lanes[usize::from(mask.as_swizzle().get(at))];
-    let mut picked = ArrayVec::from([lane(0), lane(1), lane(2), lane(3)]);
-    picked.truncate(mask.count().into());
-    picked
-}
-
 impl<'a> Lifting<'a, '_> {
     fn bind(&mut self, slot: Slot, mask: Mask, value: Value) {
         if let Some(lanes) = self.state.registers.get_mut(slot) {
-            (0..)
-                .zip(mask.lanes())
-                .for_each(|(word, lane)| lanes[usize::from(lane)] = Lane::of(value, word));
+            scatter(&lanes_of(&self.b, value), mask, lanes);
         }
     }
 
@@ -109,13 +96,11 @@ impl<'a> Lifting<'a, '_> {
         for row in 0..self.state.scratch.slots.len() {
             let (slot, writes) = (self.state.scratch.slots[row], self.state.scratch.writes[row]);
             let entry = self.state.registers.get(slot).copied().unwrap_or(ZERO);
-            let written = (0..4)
-                .filter(|&lane| writes[lane].is_some())
-                .fold(0, |bits, lane| bits | 1 << lane);
+            let written = lanes_where(|lane| writes[lane].is_some());
             for mask in groups(Mask::from_bits(written), |a, b| writes[a] == writes[b]) {
-                let initial = pick(&entry, mask);
+                let initial = Picked::new(&entry, mask);
                 let last = mask.lanes().next().and_then(|lane| writes[usize::from(lane)]?.1);
-                let scalar = carried_type(Kinds::of(&self.b, initial.iter().copied()), last);
+                let scalar = carried_type(Kinds::of(initial.padded()), last);
                 carried.push(Carried { slot, mask, value: gather(&mut self.b, &initial, scalar) });
             }
         }
@@ -158,7 +143,7 @@ impl<'a> Lifting<'a, '_> {
     fn expected_type(&self, slot: Slot, lane: usize) -> Option<Scalar> {
         match self.state.scratch.row(slot).and_then(|row| self.state.scratch.writes[row][lane]) {
             Some((_, scalar)) => scalar,
-            None => Kinds::of(&self.b, [self.state.registers.get(slot)?[lane]]).computed(),
+            None => Kinds::of(&[self.state.registers.get(slot)?[lane]]).computed(),
         }
     }
 
@@ -198,7 +183,9 @@ impl<'a> Lifting<'a, '_> {
     fn gather_on_edges(&mut self, edges: &mut Edges, row: usize, mask: Mask, scalar: Scalar) {
         let Scratch { table, operands, .. } = &mut self.state.scratch;
         for (lanes, (position, _)) in table[row * edges.from.len()..].iter().zip(&mut edges.from) {
-            operands.push(self.b.at(position, |b| gather(b, &pick(lanes, mask), scalar)));
+            let lanes = Picked::new(lanes, mask);
+            let made = || self.b.at(position, |b| gather(b, &lanes, scalar));
+            operands.push(whole_source(&lanes, scalar).unwrap_or_else(made));
         }
     }
 
@@ -228,28 +215,10 @@ impl<'a> Lifting<'a, '_> {
         for row in 0..self.state.scratch.slots.len() {
             let (slot, edges) =
                 (self.state.scratch.slots[row], &self.state.scratch.table[row * width..][..width]);
-            let mut differing = 0;
-            for (lane, &first) in edges[0].iter().enumerate() {
-                let is_in_scope =
-                    first.source().is_none_or(|value| value.index() < frame.first_value);
-                if !is_in_scope || edges.iter().any(|lanes| lanes[lane] != first) {
-                    differing |= 1 << lane;
-                }
-            }
             if let Some(lanes) = self.state.registers.get_mut(slot) {
                 *lanes = edges[0];
             }
-            let together =
-                |a: usize, b: usize| edges.iter().all(|lanes| lanes[a].has_source_of(lanes[b]));
-            let typed = |mask: Mask| {
-                let add = |kinds: Kinds, lanes: &Lanes| {
-                    kinds.with_lanes(&self.b, mask.lanes().map(|lane| lanes[usize::from(lane)]))
-                };
-                (mask, edges.iter().fold(Kinds::default(), add).best())
-            };
-            let merged: ArrayVec<(Mask, Scalar), 4> =
-                groups(Mask::from_bits(differing), together).map(typed).collect();
-            for (mask, scalar) in merged {
+            for (mask, scalar) in merged_groups(edges, frame.first_value) {
                 self.state.scratch.operands.clear();
                 self.gather_on_edges(&mut frame.to_end, row, mask, scalar);
                 let result = self.b.result(&self.state.scratch.operands);
@@ -258,6 +227,36 @@ impl<'a> Lifting<'a, '_> {
         }
         Ok(())
     }
+}
+
+/// A bit for each lane of which something holds.
+#[inline(always)]
+fn lanes_where(holds: impl Fn(usize) -> bool) -> u32 {
+    let bit = |lane| u32::from(holds(lane)) << lane;
+    bit(0) | bit(1) | bit(2) | bit(3)
+}
+
+/// The lanes of a register that need a result, grouped and typed. They are those that differ between
+/// the edges, or that were made in the construct, which began at `first_value`.
+fn merged_groups(edges: &[Lanes], first_value: usize) -> ArrayVec<(Mask, Scalar), 4> {
+    let first = &edges[0];
+    let mut rest = lanes_where(|at| first[at].source().is_some_and(|it| it.index() >= first_value));
+    for lanes in &edges[1..] {
+        rest |= lanes_where(|at| lanes[at] != first[at]);
+    }
+    let mut merged = ArrayVec::new();
+    while rest != 0 {
+        let leader = rest.trailing_zeros() as usize & 3;
+        let with_leader = |lanes: &Lanes| lanes_where(|at| lanes[at].has_source_of(lanes[leader]));
+        let mask = Mask::from_bits(edges.iter().fold(rest, |all, lanes| all & with_leader(lanes)));
+        let kinds = edges.iter().fold(Kinds::default(), |kinds, lanes| match lanes[leader].ty() {
+            Some(_) => kinds.with_lane(lanes[leader]),
+            None => kinds.join(Kinds::of(Picked::new(lanes, mask).padded())),
+        });
+        merged.push((mask, kinds.best()));
+        rest &= !u32::from(mask.bits());
+    }
+    merged
 }
 
 /// The type of a carried value. It is never `bool`, which could not hold what else may come round.

@@ -123,7 +123,7 @@ impl Lifter {
             prologue: b.position(),
             b,
             container: *container,
-            survey: survey::Survey::of(program).map_err(|fault| (0, fault))?,
+            survey: survey::Survey::of(program).map_err(|failure| (0, *failure.0))?,
             has_ranges: program.version() >= Version::SM5_1,
             options,
             state: self,
@@ -131,7 +131,7 @@ impl Lifter {
             always: Flags::PRECISE,
             phase: hull::Phase::Main,
         };
-        lifting.program().map_err(|fault| (lifting.offset, fault))
+        lifting.program().map_err(|failure| (lifting.offset, *failure.0))
     }
 }
 

@@ -1,46 +1,39 @@
 //! Reading and writing operands.
 
 use super::declare::{Array, File};
-use super::error::{Fault, ensure};
+use super::error::{ensure, invalid};
 use super::hull::Phase;
-use super::lane::{Lane, Lanes, lanes_of};
+use super::lane::{Lane, Lanes, Picked, lanes_of, scatter};
 use super::registers::Slot;
-use super::{Lifting, Result};
-use crate::{Builtin, Math, Scalar, Side, Stage, Swizzle, Value, limits};
-use dxbc_parse::{Index, Mask, Operand, RegisterKind};
+use super::{Lifter, Lifting, Result};
+use crate::{Builtin, Inst, Math, Scalar, Side, Stage, Swizzle, Value, limits};
+use dxbc_parse::{Index, Mask, Operand, Operands, RegisterKind};
 
-/// The lanes of a source that an instruction reads, in order, and the modifiers still to apply.
+/// The lanes of a source that an instruction reads, and the modifiers still to apply.
 #[derive(Clone, Copy)]
 pub(super) struct Source {
-    lanes: Lanes,
-    width: u8,
+    pub(super) lanes: Picked,
     pub(super) absolute: bool,
     pub(super) negate: bool,
 }
 
 impl Source {
+    pub(super) const NONE: Source = Source { lanes: Picked::NONE, absolute: false, negate: false };
+
     /// The lanes in `mask` of a register, after the operand's swizzle.
     #[inline]
     pub(super) fn new(register: &Lanes, operand: &Operand<'_>, mask: Mask) -> Source {
-        // A lone double is two words, though it is encoded as one component.
-        let is_double = operand.kind() == RegisterKind::Immediate64;
-        let swizzle = if is_double { dxbc_parse::Swizzle::XYZW } else { operand.swizzle() };
-        let lane = |at| register[usize::from(swizzle.get(mask.as_swizzle().get(at)))];
-        Source {
-            lanes: [lane(0), lane(1), lane(2), lane(3)],
-            width: mask.count(),
-            absolute: operand.absolute(),
-            negate: operand.negate(),
-        }
+        Source::of(Picked::swizzled(register, operand.swizzle(), mask), operand)
     }
 
     #[inline]
-    pub(super) fn lanes(&self) -> &[Lane] {
-        &self.lanes[..self.width.into()]
+    fn of(lanes: Picked, operand: &Operand<'_>) -> Source {
+        Source { lanes, absolute: operand.absolute(), negate: operand.negate() }
     }
 
+    #[inline]
     pub(super) fn is_modified(&self) -> bool {
-        self.absolute || self.negate
+        self.absolute | self.negate
     }
 }
 
@@ -48,42 +41,85 @@ impl Source {
 #[inline]
 pub(super) fn selected(operand: &Operand<'_>, mask: Mask) -> Mask {
     let swizzle = operand.swizzle();
-    Mask::from_bits(mask.lanes().fold(0, |bits, lane| bits | 1 << swizzle.get(lane)))
+    let bits = mask.padded_lanes().iter().fold(0, |bits, &lane| bits | 1 << swizzle.get(lane));
+    if mask.is_empty() { mask } else { Mask::from_bits(bits) }
 }
 
 impl<'a> Lifting<'a, '_> {
     /// Reads the lanes of a source that `mask` names.
-    #[inline(always)]
     pub(super) fn source(&mut self, operand: &Operand<'a>, mask: Mask) -> Result<Source> {
-        let loaded;
-        let register = match self.ssa_slot(operand).and_then(|slot| self.state.registers.get(slot))
-        {
-            Some(register) => register,
-            None if operand.kind() == RegisterKind::Immediate32 => {
-                let [x, y, z, w] = operand.immediate();
-                loaded = [Lane::bits(x), Lane::bits(y), Lane::bits(z), Lane::bits(w)];
-                &loaded
-            }
-            None => {
-                loaded = self.register(operand, mask)?;
-                &loaded
-            }
+        let slot = self.ssa_slot(operand).and_then(|slot| self.state.registers.get(slot));
+        let register = match slot {
+            Some(register) => *register,
+            None => self.register(operand, mask)?,
         };
-        Ok(Source::new(register, operand, mask))
+        // A lone double is two words, though it is encoded as one component.
+        Ok(match operand.kind() {
+            RegisterKind::Immediate64 => Source::of(Picked::new(&register, mask), operand),
+            _ => Source::new(&register, operand, mask),
+        })
+    }
+
+    /// As [`Self::source`] for the next operand, with short ways for the two commonest kinds. It
+    /// fills the caller's memory, which spares the copying of a large result.
+    #[inline]
+    pub(super) fn next_source(
+        &mut self,
+        operands: &mut Operands<'a>,
+        mask: Mask,
+        into: &mut Source,
+    ) -> Result {
+        let mut rest = *operands;
+        let lanes = match rest.read_temp() {
+            Some((register, swizzle)) => (self.state.registers.get(Slot::temp(register)))
+                .map(|register| Picked::swizzled(register, swizzle, mask)),
+            None => rest.read_immediate().map(|[x, y, z, w]| {
+                Picked::new(&[Lane::bits(x), Lane::bits(y), Lane::bits(z), Lane::bits(w)], mask)
+            }),
+        };
+        let Some(lanes) = lanes else { return self.next_other_source(operands, mask, into) };
+        (*operands, *into) = (rest, Source { lanes, absolute: false, negate: false });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn next_other_source(
+        &mut self,
+        operands: &mut Operands<'a>,
+        mask: Mask,
+        into: &mut Source,
+    ) -> Result {
+        *into = self.source(&operands.read()?, mask)?;
+        Ok(())
+    }
+
+    /// The first `width` lanes of the next operand.
+    pub(super) fn next_vector(
+        &mut self,
+        operands: &mut Operands<'a>,
+        width: u32,
+        scalar: Scalar,
+    ) -> Result<Value> {
+        let mut source = Source::NONE;
+        self.next_source(operands, Mask::from_bits((1 << width) - 1), &mut source)?;
+        Ok(self.typed(&source, scalar))
     }
 
     /// A source in some type. Negation is two's complement for integers.
-    #[inline]
+    #[inline(never)]
     pub(super) fn typed(&mut self, source: &Source, scalar: Scalar) -> Value {
-        let value = if scalar == Scalar::Double {
-            self.gather_doubles(source.lanes())
-        } else {
-            self.gather(source.lanes(), scalar)
-        };
-        if source.is_modified() { self.modified(value, source, scalar) } else { value }
+        if source.is_modified() | (scalar == Scalar::Double) {
+            return self.modified(source, scalar);
+        }
+        self.gather(&source.lanes, scalar)
     }
 
-    fn modified(&mut self, mut value: Value, source: &Source, scalar: Scalar) -> Value {
+    #[inline(never)]
+    fn modified(&mut self, source: &Source, scalar: Scalar) -> Value {
+        let mut value = match scalar {
+            Scalar::Double => self.gather_doubles(&source.lanes),
+            _ => self.gather(&source.lanes, scalar),
+        };
         // Neither modifier is allowed on a condition, and neither would change an integer's truth.
         if source.absolute && scalar != Scalar::Bool {
             let signed =
@@ -114,7 +150,7 @@ impl<'a> Lifting<'a, '_> {
     }
 
     pub(super) fn scalar_lane(&mut self, operand: Operand<'a>) -> Result<Lane> {
-        Ok(self.source(&operand, Mask::X)?.lanes[0])
+        Ok(self.source(&operand, Mask::X)?.lanes.first())
     }
 
     /// The run-time part of an index, as a `uint`.
@@ -129,27 +165,27 @@ impl<'a> Lifting<'a, '_> {
     }
 
     /// The SSA register that an operand names, if it names one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ssa_slot(&self, operand: &Operand<'a>) -> Option<Slot> {
-        let (declared, register) = (&self.state.declared, operand.fixed_register()?);
-        let is_in = |file, count| matches!(file, File::Values) && register < count;
+        let Lifter { registers, declared, .. } = &*self.state;
         match operand.kind() {
-            RegisterKind::Temp => {
-                is_in(declared.temp_file, declared.temps).then(|| Slot::temp(register))
-            }
-            RegisterKind::Output => is_in(declared.output_file, limits::SIGNATURE_REGISTERS)
-                .then(|| Slot::output(register)),
+            RegisterKind::Temp => (operand.fixed_register().map(Slot::temp))
+                .filter(|slot| slot.index() < registers.count()),
+            RegisterKind::Output if matches!(declared.output_file, File::Values) => (operand
+                .fixed_register())
+            .filter(|&register| register < limits::SIGNATURE_REGISTERS)
+            .map(Slot::output),
             _ => None,
         }
     }
 
     /// The components that `mask` selects of a register that is not an SSA value.
-    #[inline(never)]
+    #[inline]
     fn register(&mut self, operand: &Operand<'a>, mask: Mask) -> Result<Lanes> {
         use RegisterKind::*;
         let needed = selected(operand, mask);
         match operand.kind() {
-            Immediate64 => Ok(operand.immediate().map(Lane::bits)),
+            Immediate32 | Immediate64 => Ok(operand.immediate().map(Lane::bits)),
             ConstantBuffer => self.constant_register(operand, needed),
             ImmediateConstantBuffer => self.immediate_buffer_register(operand),
             PatchConstant if self.b.stage == Stage::Hull => self.load_register(operand),
@@ -160,11 +196,11 @@ impl<'a> Lifting<'a, '_> {
             This => self.this_pointer(operand),
             ForkInstanceId | JoinInstanceId => match self.phase {
                 Phase::Patch(Some(instance)) => Ok(lanes_of(&self.b, instance)),
-                _ => Err(Fault::Invalid("an instance ID is read outside its phase")),
+                _ => Err(invalid("an instance ID is read outside its phase")),
             },
             kind => {
                 let builtin = system_input(kind, self.b.stage)
-                    .ok_or(Fault::Invalid("this stage cannot read this kind of register"))?;
+                    .ok_or_else(|| invalid("this stage cannot read this kind of register"))?;
                 let port = self.b.builtin_port(Side::Input, builtin);
                 let value = self.load_input(port, None);
                 let value = if builtin == Builtin::InnerCoverage {
@@ -191,7 +227,7 @@ impl<'a> Lifting<'a, '_> {
         let is_inside = |array: &Array| index.relative.is_some() || index.immediate < array.length;
         let array = array
             .filter(is_inside)
-            .ok_or(Fault::Invalid("a register is used outside what is declared"))?;
+            .ok_or_else(|| invalid("a register is used outside what is declared"))?;
         let (place, index) = (self.b.global(array.global), self.index(index)?);
         Ok(self.b.access(place, index))
     }
@@ -203,42 +239,43 @@ impl<'a> Lifting<'a, '_> {
     }
 
     /// Writes a value that has a lane for each bit of the mask, or a scalar for all of them.
-    #[inline]
     pub(super) fn write(&mut self, destination: &Operand<'a>, value: Value) -> Result {
-        let lanes = match self.b.ty(value).scalar() {
-            Some(Scalar::Double) => [0, 1, 2, 3].map(|word| Lane::of(value, word)),
-            _ if !self.b[value].op.is_constant() => lanes_of(&self.b, value),
-            Some(Scalar::Bool) => self
-                .b
-                .constant_lanes(value)
-                .unwrap_or_default()
-                .map(|bit| Lane::bits((bit as u32).wrapping_neg())),
-            _ => {
-                self.b.constant_lanes(value).unwrap_or_default().map(|bits| Lane::bits(bits as u32))
-            }
-        };
+        let Inst { op, ty, .. } = self.b[value];
+        let is_plain = !op.is_constant() & (ty.scalar() != Some(Scalar::Double));
+        let lanes = if is_plain { lanes_of(&self.b, value) } else { self.words_of(value) };
         self.write_lanes(destination, &lanes)
     }
 
+    /// The lanes of a constant, or of doubles.
+    #[cold]
+    fn words_of(&self, value: Value) -> Lanes {
+        let known = || self.b.constant_lanes(value).unwrap_or_default().map(|bits| bits as u32);
+        match self.b.ty(value).scalar() {
+            Some(Scalar::Double) => [0, 1, 2, 3].map(|word| Lane::of(&self.b, value, word)),
+            Some(Scalar::Bool) => known().map(|bit| Lane::bits(bit.wrapping_neg())),
+            _ => known().map(Lane::bits),
+        }
+    }
+
     /// Writes the first of `lanes` to the components in the destination's mask.
-    #[inline]
-    pub(super) fn write_lanes(&mut self, destination: &Operand<'a>, lanes: &[Lane]) -> Result {
+    #[inline(always)]
+    pub(super) fn write_lanes(&mut self, destination: &Operand<'a>, lanes: &Lanes) -> Result {
         let mask = destination.mask();
         match self.ssa_slot(destination).and_then(|slot| self.state.registers.get_mut(slot)) {
-            Some(register) => {
-                mask.lanes().zip(lanes).for_each(|(to, &lane)| register[usize::from(to)] = lane)
-            }
+            Some(register) => scatter(lanes, mask, register),
             None if mask.is_empty() || destination.kind() == RegisterKind::Null => {}
-            None => self.store_register(destination, &lanes[..mask.count().into()])?,
+            None => self.store_register(destination, *lanes)?,
         }
         Ok(())
     }
 
-    fn store_register(&mut self, destination: &Operand<'a>, lanes: &[Lane]) -> Result {
+    #[inline(never)]
+    fn store_register(&mut self, destination: &Operand<'a>, lanes: Lanes) -> Result {
         if let Some(builtin) = system_output(destination.kind()) {
             ensure(self.b.stage == Stage::Pixel, "only a pixel shader has this output")?;
             let port = self.b.builtin_port(Side::Output, builtin);
-            let value = self.gather(&lanes[..1], port.ty().scalar().unwrap_or(Scalar::Uint));
+            let value =
+                self.gather(&Picked::one(lanes[0]), port.ty().scalar().unwrap_or(Scalar::Uint));
             self.b.store_port(port, None, value);
             return Ok(());
         }
@@ -253,7 +290,8 @@ impl<'a> Lifting<'a, '_> {
             components.lanes().all(|lane| lane < self.b.ty(place).width()),
             "a register is written past its declared components",
         )?;
-        let value = self.gather(lanes, Scalar::Uint);
+        let written = Mask::from_bits((1 << components.width()) - 1);
+        let value = self.gather(&Picked::new(&lanes, written), Scalar::Uint);
         self.b.store_lanes(place, components, value);
         Ok(())
     }

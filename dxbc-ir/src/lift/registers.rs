@@ -12,6 +12,7 @@ impl Slot {
         Slot(register)
     }
 
+    #[inline]
     pub(super) fn temp(register: u32) -> Slot {
         Slot(register.saturating_add(limits::SIGNATURE_REGISTERS))
     }
@@ -44,7 +45,7 @@ impl Registers {
         self.regions.clear();
     }
 
-    /// Starts afresh with this many temporaries. What was never written reads as zero.
+    /// Starts afresh with this many temporaries as values. What was never written reads as zero.
     pub(super) fn reset(&mut self, temps: u32) {
         self.clear();
         self.contents.resize(Slot::temp(temps).index(), Contents { lanes: ZERO, journaled_at: 0 });
@@ -59,11 +60,11 @@ impl Registers {
         self.contents.get(slot.index()).map(|contents| &contents.lanes)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_mut(&mut self, slot: Slot) -> Option<&mut Lanes> {
         let (contents, depth) = (self.contents.get_mut(slot.index())?, self.regions.len() as u32);
         if contents.journaled_at != depth {
-            self.journal.push((slot, *contents));
+            note(&mut self.journal, slot, contents);
             contents.journaled_at = depth;
         }
         Some(&mut contents.lanes)
@@ -87,4 +88,9 @@ impl Registers {
     pub(super) fn written_since(&self, mark: usize) -> impl Iterator<Item = (Slot, Lanes)> {
         self.journal[mark..].iter().map(|&(slot, _)| (slot, self.contents[slot.index()].lanes))
     }
+}
+
+#[inline(never)]
+fn note(journal: &mut Vec<(Slot, Contents)>, slot: Slot, contents: &Contents) {
+    journal.push((slot, *contents));
 }

@@ -1,6 +1,6 @@
 //! Functions: the main program, its subroutines, and what happens when they return.
 
-use super::error::{Fault, ensure, within};
+use super::error::{ensure, invalid, within};
 use super::hull::Phase;
 use super::survey::{Label, Subroutine};
 use super::{Lifting, Result};
@@ -65,8 +65,13 @@ impl<'a> Lifting<'a, '_> {
         }
         let is_code =
             |opcode| !matches!(opcode, Label | HsControlPointPhase | HsForkPhase | HsJoinPhase);
-        while code.word_count() > 0 && code.peek().is_none_or(is_code) {
+        while code.word_count() > 0 {
+            let before = code.clone();
             let instruction = code.read()?;
+            if !is_code(instruction.opcode()) {
+                *code = before;
+                break;
+            }
             self.offset = instruction.offset();
             self.b.set_span(Span(self.offset));
             self.instruction(&instruction, code)?;
@@ -112,10 +117,10 @@ impl<'a> Lifting<'a, '_> {
             .survey
             .subroutines
             .get_mut(&label)
-            .ok_or(Fault::Invalid("the called label does not exist"))?;
+            .ok_or_else(|| invalid("the called label does not exist"))?;
         let function = match std::mem::replace(subroutine, Subroutine::BeingLifted) {
             Subroutine::Lifted(function) => function,
-            Subroutine::BeingLifted => return Err(Fault::Invalid("a subroutine calls itself")),
+            Subroutine::BeingLifted => return Err(invalid("a subroutine calls itself")),
             Subroutine::Waiting(mut code) => {
                 self.state.linkage.call_depth = within(
                     self.state.linkage.call_depth + 1,

@@ -26,18 +26,24 @@ pub(super) struct Survey<'a> {
     pub(super) tiled_buffers: HashSet<(RegisterClass, u32)>,
 }
 
+/// By opcode. A table costs no branch that the processor would have to guess.
+const MATTERS: [bool; 256] = {
+    use Opcode::*;
+    let mut table = [false; 256];
+    let mut rest: &[Opcode] =
+        &[Case, Default, DclTemps, Label, LdRawFeedback, LdStructuredFeedback];
+    while let [opcode, others @ ..] = rest {
+        (table[*opcode as usize], rest) = (true, others);
+    }
+    table
+};
+
 impl<'a> Survey<'a> {
     pub(super) fn of(program: Program<'a>) -> Result<Survey<'a>> {
         use Opcode::*;
         let (mut survey, mut previous, mut code) = (Survey::default(), Nop, program.instructions());
-        let matters = |opcode| {
-            matches!(
-                opcode,
-                Case | Default | DclTemps | Label | LdRawFeedback | LdStructuredFeedback
-            )
-        };
         loop {
-            previous = code.skip_until(matters).unwrap_or(previous);
+            previous = code.skip_until(|opcode| MATTERS[opcode as usize]).unwrap_or(previous);
             let Some(instruction) = code.next().transpose()? else { return Ok(survey) };
             match instruction.opcode() {
                 Case | Default => {

@@ -46,8 +46,7 @@ pub(super) fn rewrite_accesses<Plan>(
             }
             let (result, last) = (rewrite(&mut b, access, plan), b.last());
             before = if let Some(result) = result {
-                module.insts[access.index()].op = Op::Let(Name::NONE);
-                module.set_operands(access, &[result]);
+                module.forward(access, result);
                 access
             } else {
                 module.insts[last.index()].next = module[access].next;
@@ -66,8 +65,7 @@ fn skip_stand_ins(module: &mut Module, user: Value) {
     for position in 0..module.operands(user).len() {
         let operand = module.operands(user)[position];
         if module[operand].op == Op::Let(Name::NONE) {
-            let first = module[user].first_operand as usize;
-            module.operands[first + position] = module.operands(operand)[0];
+            module.set_operand(user, position, module.operands(operand)[0]);
         }
     }
 }

@@ -10,6 +10,51 @@
 //! ```
 
 use crate::{FunctionId, GlobalKind, ImageAction, Module, Op, Usage, Value};
+use std::hint::select_unpredictable;
+
+/// In a mark, besides its [`Usage`]: an array or struct is loaded or stored whole.
+const COPIED: Usage = Usage::from_bits_retain(0x80);
+
+/// What an instruction means to this pass. It is worked out when the instruction is made, where
+/// its kind is known without asking.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Role {
+    /// Its own mark if nothing uses it.
+    unused: Usage,
+    /// What it does with its first operand; nothing if it hands on its own mark.
+    first: Usage,
+}
+
+impl Role {
+    #[inline(always)]
+    pub(crate) fn of(module: &Module, op: Op, operands: &[Value]) -> Role {
+        let copying = |usage: Usage| {
+            let is_whole = operands.first().is_some_and(|&place| module[place].ty.is_aggregate());
+            usage | Usage::NAMED | if is_whole { COPIED } else { Usage::empty() }
+        };
+        let first = match op {
+            Op::Access => Usage::empty(),
+            Op::Load | Op::Interpolate(_) => copying(Usage::READ),
+            Op::Store | Op::StoreLanes(_) => copying(Usage::WRITTEN),
+            Op::Atomic(_) => copying(Usage::READ | Usage::WRITTEN | Usage::ATOMIC),
+            Op::Image(image) => match image.action {
+                ImageAction::Texel => Usage::empty(),
+                ImageAction::Size | ImageAction::Levels | ImageAction::Samples => Usage::NAMED,
+                ImageAction::Store => Usage::NAMED | Usage::WRITTEN,
+                _ if image.compares() => Usage::NAMED | Usage::READ | Usage::COMPARED,
+                _ => Usage::NAMED | Usage::READ,
+            },
+            _ => Usage::NAMED,
+        };
+        Role { unused: if op.has_effect() { Usage::NAMED } else { Usage::empty() }, first }
+    }
+
+    /// What it does with its first operand, given its own mark.
+    #[inline]
+    fn use_of_first(self, own: Usage) -> Usage {
+        select_unpredictable(self.first.is_empty(), own, self.first)
+    }
+}
 
 /// What the pass found, and its working memory.
 #[derive(Clone, Debug, Default)]
@@ -18,10 +63,16 @@ pub(crate) struct Liveness {
     pub(crate) functions: Vec<FunctionId>,
     /// Whether an array or struct is loaded from or stored to a global whole.
     pub(crate) copies_aggregates: bool,
-    /// By value. While listing, a function's `Entry` says whether the function has been reached.
-    live: Vec<bool>,
+    pub(crate) has_discard: bool,
+    /// By value: what its users do with it, which is nothing if it is dead. An access hands its
+    /// mark on to its base, so a global's place ends with its usage.
+    marks: Vec<Usage>,
+    /// By function: whether it is reached and not yet sorted.
+    waiting: Vec<bool>,
     /// The instructions of the reached functions, each function's after its `Entry`.
     order: Vec<Value>,
+    /// The positions in `order`, last first, of those that were unused when the walk came to them.
+    unused: Vec<u32>,
     /// Each caller's `Entry`, and its callee.
     calls: Vec<(Value, FunctionId)>,
     pending: Vec<Value>,
@@ -31,11 +82,24 @@ pub(crate) struct Liveness {
 
 impl Liveness {
     pub(crate) fn clear(&mut self) {
-        let Liveness { functions, copies_aggregates, live, order, calls, pending, walks } = self;
-        *copies_aggregates = false;
+        let Liveness {
+            functions,
+            copies_aggregates,
+            has_discard,
+            marks,
+            waiting,
+            order,
+            unused,
+            calls,
+            pending,
+            walks,
+        } = self;
+        (*copies_aggregates, *has_discard) = (false, false);
         functions.clear();
-        live.clear();
+        marks.clear();
+        waiting.clear();
         order.clear();
+        unused.clear();
         calls.clear();
         pending.clear();
         walks.clear();
@@ -43,14 +107,17 @@ impl Liveness {
 
     /// Lists the functions that the entry point reaches, and puts their instructions in `order`.
     fn list(&mut self, module: &Module) {
+        self.waiting.resize(module.functions.len(), false);
         self.pending.extend(module.entry.map(|entry| module[entry].head));
         while let Some(head) = self.pending.pop() {
             self.order.push(head);
-            for value in module.following(head) {
-                self.order.push(value);
-                if let Op::Call(callee) = module[value].op {
+            let mut value = module[head].next;
+            while let Some(inst) = module.insts.get(value.index()) {
+                self.order.push(std::mem::replace(&mut value, inst.next));
+                self.has_discard |= matches!(inst.op, Op::Discard);
+                if let Op::Call(callee) = inst.op {
                     self.calls.push((head, callee));
-                    if !std::mem::replace(&mut self.live[module[callee].head.index()], true) {
+                    if !std::mem::replace(&mut self.waiting[callee.index()], true) {
                         self.pending.push(module[callee].head);
                     }
                 }
@@ -70,7 +137,7 @@ impl Liveness {
             match self.calls.get(call).filter(|it| it.0 == module[function].head) {
                 Some(&(_, callee)) => {
                     self.walks.push((function, call + 1));
-                    let is_new = std::mem::take(&mut self.live[module[callee].head.index()]);
+                    let is_new = std::mem::take(&mut self.waiting[callee.index()]);
                     self.walks.extend(is_new.then(|| first_call(callee)));
                 }
                 None => self.functions.push(function),
@@ -81,24 +148,38 @@ impl Liveness {
     /// One backward walk sees every user before what it uses, but for the values that come round a
     /// loop. Those are followed afterwards.
     fn mark(&mut self, module: &Module) {
-        let live = &mut self.live[..];
-        for &value in self.order.iter().rev() {
-            let op = module[value].op;
-            if !(live[value.index()] | op.has_effect()) {
+        let marks = &mut self.marks[..module.insts.len()];
+        for (position, &value) in self.order.iter().enumerate().rev() {
+            let inst = &module[value];
+            let own = marks[value.index()] | inst.role.unused;
+            if own.is_empty() {
+                self.unused.push(position as u32);
                 continue;
             }
-            live[value.index()] = true;
-            if matches!(op, Op::Carried) {
-                self.pending.push(value);
-            } else {
-                module.operands(value).iter().for_each(|operand| live[operand.index()] = true);
+            marks[value.index()] = own;
+            match inst.held_operands().filter(|_| !matches!(inst.op, Op::Carried)) {
+                Some([first, second, third]) => {
+                    marks[first.index()] |= inst.role.use_of_first(own);
+                    marks[second.index()] |= Usage::NAMED;
+                    marks[third.index()] |= Usage::NAMED;
+                }
+                None if matches!(inst.op, Op::Carried) => self.pending.push(value),
+                None => {
+                    let operands = module.operands(value);
+                    operands.iter().for_each(|operand| marks[operand.index()] |= Usage::NAMED);
+                    marks[operands[0].index()] |= inst.role.use_of_first(own);
+                }
             }
         }
         while let Some(value) = self.pending.pop() {
-            for &operand in module.operands(value) {
-                if !std::mem::replace(&mut live[operand.index()], true) {
+            let operands = module.operands(value);
+            let mut usage = module[value].role.use_of_first(marks[value.index()]);
+            for &operand in operands {
+                if !marks[operand.index()].contains(usage) {
+                    marks[operand.index()] |= usage;
                     self.pending.push(operand);
                 }
+                usage = Usage::NAMED;
             }
         }
     }
@@ -108,61 +189,38 @@ impl Liveness {
 pub fn remove_dead_code(module: &mut Module) {
     let mut liveness = std::mem::take(&mut module.liveness);
     liveness.clear();
-    liveness.live.resize(module.value_count(), false);
+    liveness.marks.resize(module.value_count(), Usage::empty());
     liveness.order.reserve(module.value_count());
     liveness.list(module);
     liveness.mark(module);
-
-    for slot in &mut module.globals {
-        let is_named = liveness.live.get(slot.place.index()) == Some(&true);
-        slot.usage = if is_named { Usage::NAMED } else { Usage::empty() };
-    }
-    sweep(module, &liveness.order, &liveness.live);
-    liveness.copies_aggregates = module.liveness.copies_aggregates;
-    // A host binds a counter through its buffer, so the buffer stays even if only the counter is used.
-    for id in module.global_ids() {
-        if let GlobalKind::Resource(resource) = module[id].kind
-            && let Some(buffer) = resource.counter_of.filter(|_| module.usage(id).is_used())
-        {
-            module.globals[buffer.index()].usage |= Usage::NAMED;
-        }
-    }
+    sweep(module, &liveness);
+    liveness.copies_aggregates = record_usage(module, &liveness.marks).contains(COPIED);
     module.liveness = liveness;
 }
 
-/// Links the live instructions anew, from the last to the first of each function.
-fn sweep(module: &mut Module, order: &[Value], live: &[bool]) {
-    let mut next = Value::NONE;
-    for &value in order.iter().rev().filter(|value| live[value.index()]) {
-        let inst = &mut module.insts[value.index()];
-        inst.next = std::mem::replace(
-            &mut next,
-            if matches!(inst.op, Op::Entry) { Value::NONE } else { value },
-        );
-        record_usage(module, value);
+/// Unlinks the dead instructions, last first, so that a run of them hands on what follows it.
+fn sweep(module: &mut Module, Liveness { order, marks, unused, .. }: &Liveness) {
+    for position in unused.iter().map(|&position| position as usize) {
+        if marks[order[position].index()].is_empty() {
+            module.insts[order[position - 1].index()].next = module[order[position]].next;
+        }
     }
 }
 
-#[inline]
-fn record_usage(module: &mut Module, value: Value) {
-    let usage = match module[value].op {
-        Op::Global(global) => return module.globals[global.index()].usage |= Usage::NAMED,
-        Op::Load | Op::Interpolate(_) => Usage::READ,
-        Op::Store | Op::StoreLanes(_) => Usage::WRITTEN,
-        Op::Atomic(_) => Usage::READ | Usage::WRITTEN | Usage::ATOMIC,
-        Op::Image(image) => match image.action {
-            ImageAction::Store => Usage::WRITTEN,
-            ImageAction::Size | ImageAction::Levels | ImageAction::Samples | ImageAction::Texel => {
-                return;
-            }
-            _ if image.compares() => Usage::READ | Usage::COMPARED,
-            _ => Usage::READ,
-        },
-        _ => return,
-    };
-    let place = module.operands(value)[0];
-    if let Some(global) = module.root_global(place) {
-        module.liveness.copies_aggregates |= module[place].ty.is_aggregate();
-        module.globals[global.index()].usage |= usage;
+/// Gives each global the marks of its places, and returns all of those together.
+fn record_usage(module: &mut Module, marks: &[Usage]) -> Usage {
+    let mut all = Usage::empty();
+    module.globals.iter_mut().for_each(|slot| slot.usage = Usage::empty());
+    for &place in &module.global_places {
+        let (Op::Global(id), mark) = (module[place].op, marks[place.index()]) else { continue };
+        all |= mark;
+        module.globals[id.index()].usage |= mark.difference(COPIED);
+        // A host binds a counter through its buffer, so the buffer stays even if only the counter is used.
+        if let GlobalKind::Resource(resource) = module[id].kind
+            && let Some(buffer) = resource.counter_of
+        {
+            module.globals[buffer.index()].usage |= mark & Usage::NAMED;
+        }
     }
+    all
 }

@@ -13,8 +13,8 @@
 
 use super::remove_dead_code;
 use crate::{
-    Builder, Exit, FunctionId, Global, GlobalId, GlobalKind, Hint, Math, Module, Name, Op, Region,
-    Type, Usage, Value,
+    Builder, Exit, FunctionId, Global, GlobalId, GlobalKind, Hint, Math, Module, Op, Region, Type,
+    Usage, Value,
 };
 
 /// Whether a derivative may be taken after a discard, so that ending the lane there would be wrong.
@@ -24,7 +24,7 @@ pub fn discard_needs_helpers(module: &Module) -> bool {
         discard: bool,
         derivative: bool,
     }
-    if module.stage != crate::Stage::Pixel {
+    if !module.liveness.has_discard {
         return false;
     }
     let mut by_function =
@@ -171,7 +171,6 @@ fn guard(module: &mut Module, before: Value, write: Value, flag: GlobalId) -> Va
     }
     let zero = b.zero(inst.ty);
     let result = b.result(&[copy, zero]);
-    b.insts[write.index()].op = Op::Let(Name::NONE);
-    b.set_operands(write, &[result]);
+    b.forward(write, result);
     write
 }

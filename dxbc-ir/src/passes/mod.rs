@@ -9,8 +9,8 @@ mod plain_interface;
 
 pub use accesses::CopyTooLarge;
 pub use buffers::legalize_buffers;
-pub(crate) use dead_code::Liveness;
 pub use dead_code::remove_dead_code;
+pub(crate) use dead_code::{Liveness, Role};
 pub use discard::{defer_discards, discard_needs_helpers};
 pub use matrices::transpose_stored_matrices;
 pub use plain_interface::make_interface_plain;

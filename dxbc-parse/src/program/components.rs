@@ -47,14 +47,22 @@ impl Mask {
         lane < 4 && (self.0 >> lane) & 1 != 0
     }
 
-    /// The swizzle that reads its components in order, and then `x`.
+    /// Its components, lowest first, and then the lowest again to make four.
     #[inline]
-    pub const fn as_swizzle(self) -> Swizzle {
-        const PACKED: [u8; 16] = [
-            0x00, 0x00, 0x01, 0x04, 0x02, 0x08, 0x09, 0x24, 0x03, 0x0c, 0x0d, 0x34, 0x0e, 0x38,
-            0x39, 0xe4,
-        ];
-        Swizzle(PACKED[self.0 as usize & 0xf])
+    pub const fn padded_lanes(self) -> [u8; 4] {
+        const LANES: [[u8; 4]; 16] = {
+            let (mut table, mut mask) = ([[0; 4]; 16], 1usize);
+            while mask < 16 {
+                let (mut rest, mut at) = (mask, 0);
+                while at < 4 {
+                    table[mask][at] = if rest == 0 { mask } else { rest }.trailing_zeros() as u8;
+                    (rest, at) = (rest & rest.wrapping_sub(1), at + 1);
+                }
+                mask += 1;
+            }
+            table
+        };
+        LANES[self.0 as usize & 0xf]
     }
 
     /// Its components, lowest first.

@@ -31,7 +31,7 @@ impl Field {
     }
 
     /// A token that holds the low bits of `value` in this field.
-    #[cfg(feature = "text")]
+    #[inline]
     pub(crate) const fn put(self, value: u32) -> u32 {
         bits(value, 0, self.count) << self.first
     }
@@ -106,6 +106,8 @@ pub(crate) const INDEX_SUM_64: u32 = 4;
 
 // Extended operand token.
 pub(crate) const MODIFIER_TOKEN: u32 = 1;
+/// All of the following.
+pub(crate) const MODIFIERS: Field = field(6, 12);
 pub(crate) const NEGATE: Field = field(6, 1);
 pub(crate) const ABSOLUTE: Field = field(7, 1);
 pub(crate) const MIN_PRECISION: Field = field(14, 3);

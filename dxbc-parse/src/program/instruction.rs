@@ -35,17 +35,15 @@ impl<'a> Instructions<'a> {
     /// measure or find fault with. It gives the opcode of the last one passed.
     #[inline]
     pub fn skip_until(&mut self, wanted: impl Fn(Opcode) -> bool) -> Option<Opcode> {
-        let mut passed = None;
-        while let Some(opcode) = self.peek().filter(|&it| !wanted(it)) {
-            let token = self.rest.get(0)?;
-            if is_long(opcode, token)
-                || LENGTH.get(token) == 0
-                || self.rest.take(LENGTH.get(token), "").is_err()
-            {
-                break;
-            }
+        let (mut passed, mut rest) = (None, self.rest);
+        while let Some(token) = rest.get(0)
+            && let Some(opcode) = Opcode::from_code(OPCODE.get(token))
+            && !(wanted(opcode) | is_long(opcode, token) | (LENGTH.get(token) == 0))
+            && rest.take(LENGTH.get(token), "").is_ok()
+        {
             passed = Some(opcode);
         }
+        self.rest = rest;
         passed
     }
 

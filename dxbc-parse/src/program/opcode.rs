@@ -19,6 +19,26 @@ pub enum OperandType {
     Object,
 }
 
+/// A short list without a pointer, so that a table of them needs no relocating when a process starts.
+#[derive(Clone, Copy)]
+struct Types([OperandType; 7], u8);
+
+impl Types {
+    #[inline]
+    const fn as_slice(&self) -> &[OperandType] {
+        self.0.split_at(self.1 as usize & 7).0
+    }
+}
+
+const fn table(mut rows: &[(usize, &[OperandType])]) -> [Types; 256] {
+    let mut table = [Types([OperandType::Object; 7], 0); 256];
+    while let [(code, types), rest @ ..] = rows {
+        table[*code].0.split_at_mut(types.len()).0.copy_from_slice(types);
+        (table[*code].1, rows) = (types.len() as u8, rest);
+    }
+    table
+}
+
 macro_rules! opcodes {
     ($($variant:ident = $code:literal, $text:literal, [$($destination:ident),*] <- [$($source:ident),*];)*) => {
         coded_enum! {
@@ -30,17 +50,15 @@ macro_rules! opcodes {
             /// The types of the operands that it writes, which come first. Declarations have none.
             #[inline]
             pub const fn destinations(self) -> &'static [OperandType] {
-                match self {
-                    $(Self::$variant => &[$(OperandType::$destination),*],)*
-                }
+                static ROWS: [Types; 256] = table(&[$(($code, &[$(OperandType::$destination),*])),*]);
+                ROWS[self as usize].as_slice()
             }
 
             /// The types of the operands that it reads. Declarations have none.
             #[inline]
             pub const fn sources(self) -> &'static [OperandType] {
-                match self {
-                    $(Self::$variant => &[$(OperandType::$source),*],)*
-                }
+                static ROWS: [Types; 256] = table(&[$(($code, &[$(OperandType::$source),*])),*]);
+                ROWS[self as usize].as_slice()
             }
         }
     };

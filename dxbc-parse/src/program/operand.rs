@@ -22,6 +22,30 @@ impl<'a> Operands<'a> {
     pub fn read(&mut self) -> Result<Operand<'a>> {
         Operand::read(&mut self.rest, 0)
     }
+
+    /// Takes the next operand if it is the commonest source, a swizzled temporary without
+    /// modifiers, and gives its number and swizzle. This is quicker than [`Self::read`].
+    #[inline]
+    pub fn read_temp(&mut self) -> Option<(u32, Swizzle)> {
+        const TEMP: u32 = INDEX_COUNT.put(1) | FOUR_COMPONENTS;
+        let (&[token, register], _) = self.rest.as_slice().split_first_chunk()?;
+        let [token, register] = [u32::from_le_bytes(token), u32::from_le_bytes(register)];
+        let form = token & !(SELECTION.put(!0) | SELECTION_MODE.put(!0));
+        (form == TEMP && self.rest.take(2, "").is_ok()).then(|| (register, swizzle_of(token)))
+    }
+
+    /// Likewise takes an immediate of 32 bits, and gives it as [`Operand::immediate`] does.
+    #[inline]
+    pub fn read_immediate(&mut self) -> Option<[u32; 4]> {
+        const IMMEDIATE: u32 = REGISTER_KIND.put(RegisterKind::Immediate32 as u32);
+        let (token, word) = (self.rest.get(0)?, |at| self.rest.get(at));
+        let (lanes, length) = match token ^ IMMEDIATE {
+            ONE_COMPONENT => ([word(1)?; 4], 2),
+            FOUR_COMPONENTS => ([word(1)?, word(2)?, word(3)?, word(4)?], 5),
+            _ => return None,
+        };
+        self.rest.take(length, "").is_ok().then_some(lanes)
+    }
 }
 
 impl<'a> Iterator for Operands<'a> {
@@ -38,10 +62,10 @@ impl<'a> Iterator for Operands<'a> {
 pub struct Operand<'a> {
     kind: RegisterKind,
     token: u32,
-    /// The extended token; zero if there is none.
-    modifiers: u32,
+    /// The extended token without its kind; zero if there is none.
+    modifiers: u16,
     /// The indices, or the immediate value, already checked.
-    body: Words<'a>,
+    body: &'a [[u8; 4]],
 }
 
 /// One index of an operand: a constant, plus perhaps a register's value.
@@ -83,7 +107,7 @@ impl<'a> Operand<'a> {
             && let Ok(body) = rest.take(length, "")
         {
             *words = rest;
-            return Ok(Self { kind, token, modifiers: 0, body });
+            return Ok(Self { kind, token, modifiers: 0, body: body.as_slice() });
         }
         let (operand, rest) = Self::read_any(*words, depth)?;
         *words = rest;
@@ -109,7 +133,18 @@ impl<'a> Operand<'a> {
             _ if INDEX_FORMS.is_set(token) => indices_length(*words, token, depth)?,
             _ => INDEX_COUNT.get(token),
         };
-        Ok((Self { kind, token, modifiers, body: words.take(length, "an operand")? }, rest))
+        let body = words.take(length, "an operand")?.as_slice();
+        Ok((Self { kind, token, modifiers: MODIFIERS.get(modifiers) as u16, body }, rest))
+    }
+
+    #[inline]
+    fn extension(&self) -> u32 {
+        MODIFIERS.put(self.modifiers.into())
+    }
+
+    #[inline]
+    fn word(&self, index: usize) -> Option<u32> {
+        self.body.get(index).copied().map(u32::from_le_bytes)
     }
 
     /// The register file.
@@ -134,6 +169,15 @@ impl<'a> Operand<'a> {
     /// The components written or declared: `x` for a scalar register, none for `null`.
     #[inline]
     pub fn mask(&self) -> Mask {
+        let form = (COMPONENT_COUNT.get(self.token), SELECTION_MODE.get(self.token));
+        if form == (FOUR_COMPONENTS, SELECT_MASK) {
+            return Mask::from_bits(SELECTION.get(self.token));
+        }
+        self.mask_of_any_form()
+    }
+
+    #[inline(never)]
+    fn mask_of_any_form(&self) -> Mask {
         match self.selection() {
             Selection::Mask(mask) => mask,
             Selection::None => Mask::NONE,
@@ -148,36 +192,33 @@ impl<'a> Operand<'a> {
     /// The components read. A scalar reads its one component in every lane.
     #[inline]
     pub fn swizzle(&self) -> Swizzle {
-        match self.selection() {
-            Selection::Swizzle(swizzle) => swizzle,
-            Selection::One(component) => Swizzle::splat(component),
-            Selection::Mask(_) => Swizzle::XYZW,
-            Selection::None | Selection::Scalar => Swizzle::splat(0),
-        }
+        let has_four = COMPONENT_COUNT.get(self.token) == FOUR_COMPONENTS;
+        if has_four { swizzle_of(self.token) } else { Swizzle::splat(0) }
     }
 
     /// Whether the value is negated, after [`Self::absolute`].
     #[inline]
     pub fn negate(&self) -> bool {
-        NEGATE.is_set(self.modifiers)
+        NEGATE.is_set(self.extension())
     }
 
     /// Whether the absolute value is taken.
     #[inline]
     pub fn absolute(&self) -> bool {
-        ABSOLUTE.is_set(self.modifiers)
+        ABSOLUTE.is_set(self.extension())
     }
 
     /// The least precision that will do.
     #[inline]
     pub fn min_precision(&self) -> MinPrecision {
-        MinPrecision::from_code(MIN_PRECISION.get(self.modifiers)).unwrap_or(MinPrecision::Default)
+        MinPrecision::from_code(MIN_PRECISION.get(self.extension()))
+            .unwrap_or(MinPrecision::Default)
     }
 
     /// Whether a resource's index may differ between the threads of a wave.
     #[inline]
     pub fn non_uniform(&self) -> bool {
-        NON_UNIFORM.is_set(self.modifiers)
+        NON_UNIFORM.is_set(self.extension())
     }
 
     /// The number of indices, from 0 to 3. In `cb1[2]` there are two.
@@ -205,7 +246,7 @@ impl<'a> Operand<'a> {
         if INDEX_FORMS.is_set(self.token) {
             return (!self.is_relative()).then(|| self.register());
         }
-        self.body.get(0)
+        self.word(0)
     }
 
     /// Index `n`; zero if the operand has fewer.
@@ -214,12 +255,12 @@ impl<'a> Operand<'a> {
         if INDEX_FORMS.is_set(self.token) {
             return self.index_by_walking(n).unwrap_or_default();
         }
-        Index { immediate: self.body.get(n as usize).unwrap_or(0), relative: None }
+        Index { immediate: self.word(n as usize).unwrap_or(0), relative: None }
     }
 
     #[inline(never)]
     fn index_by_walking(self, n: u32) -> Option<Index<'a>> {
-        let mut words = self.body;
+        let mut words = Words::new(self.body, 0);
         let mut read = |n| Index::read(&mut words, INDEX_FORM.nth(n).get(self.token), 0).ok();
         (0..self.index_count()).map_while(&mut read).nth(n as usize)
     }
@@ -228,9 +269,19 @@ impl<'a> Operand<'a> {
     #[inline]
     pub fn immediate(&self) -> [u32; 4] {
         let last = self.body.len().saturating_sub(1);
-        let lane = |lane: usize| self.body.get(lane & last).unwrap_or(0);
+        let lane = |lane: usize| self.word(lane & last).unwrap_or(0);
         [lane(0), lane(1), lane(2), lane(3)]
     }
+}
+
+/// What an operand of four components reads, found without a branch.
+#[inline]
+fn swizzle_of(token: u32) -> Swizzle {
+    // By mode: the bits of the selection that count, what repeats them, and the lanes to add.
+    const MODES: [[u8; 4]; 4] =
+        [[0, 0, Swizzle::XYZW.0, 0], [0xff, 1, 0, 0], [3, 0x55, 0, 0], [3, 0x55, 0, 0]];
+    let [kept, times, added, _] = MODES[SELECTION_MODE.get(token) as usize];
+    Swizzle((SELECTION.get(token) as u8 & kept) * times + added)
 }
 
 /// The kind of an operand and the words after its token, where the token alone tells them.
@@ -240,12 +291,13 @@ fn plain_form(token: u32) -> Option<(RegisterKind, u32)> {
         return None;
     }
     let kind = RegisterKind::from_code(REGISTER_KIND.get(token))?;
-    match (kind, COMPONENT_COUNT.get(token)) {
-        (RegisterKind::Immediate32, ONE_COMPONENT) => Some((kind, 1)),
-        (RegisterKind::Immediate32, FOUR_COMPONENTS) => Some((kind, 4)),
-        (RegisterKind::Immediate32 | RegisterKind::Immediate64, _) | (_, 3) => None,
-        _ => Some((kind, INDEX_COUNT.get(token))),
-    }
+    let components = COMPONENT_COUNT.get(token);
+    // One word for one component, and four for four.
+    let immediate = components * components;
+    let length = if kind == RegisterKind::Immediate32 { immediate } else { INDEX_COUNT.get(token) };
+    let is_empty_immediate = (kind == RegisterKind::Immediate32) & (components == 0);
+    let is_plain = (components != 3) & (kind != RegisterKind::Immediate64) & !is_empty_immediate;
+    is_plain.then_some((kind, length))
 }
 
 #[inline]

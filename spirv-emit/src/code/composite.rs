@@ -19,7 +19,10 @@ impl Writer<'_> {
     pub(super) fn splat(&mut self, ty: Type, scalar: Id) -> Id {
         match ty.width() {
             1 => scalar,
-            width => self.op_list(Op::CompositeConstruct, ty, &[scalar; 4][..width as usize]),
+            width => {
+                let ty = self.ty(ty);
+                self.first_operands(Op::CompositeConstruct, ty, [scalar; 4], width as usize)
+            }
         }
     }
 
@@ -29,7 +32,8 @@ impl Writer<'_> {
         }
         let operands =
             [vector, vector, swizzle.lane(0), swizzle.lane(1), swizzle.lane(2), swizzle.lane(3)];
-        self.op_list(Op::VectorShuffle, ty, &operands[..2 + swizzle.width() as usize])
+        let ty = self.ty(ty);
+        self.first_operands(Op::VectorShuffle, ty, operands, 2 + swizzle.width() as usize)
     }
 
     pub(super) fn extract(&mut self, ty: Type, whole: Value, index: u32) -> Id {

@@ -213,6 +213,10 @@ impl<'a> Writer<'a> {
         if let [only] = *values {
             return self.id(only);
         }
+        if let (&[first, second], &[from, other]) = (values, edges) {
+            let pairs = [self.id(first), from, self.id(second), other];
+            return self.op(Op::Phi, ty, pairs);
+        }
         let pairs: SmallVec<[Id; 32]> =
             values.iter().zip(edges).flat_map(|(&value, &edge)| [self.id(value), edge]).collect();
         self.op_list(Op::Phi, ty, &pairs)

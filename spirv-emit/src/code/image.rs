@@ -48,7 +48,8 @@ impl Writer<'_> {
 
     pub(super) fn is_resident(&mut self, status: Value) -> Id {
         self.require(Capability::SparseResidency);
-        self.apply(Op::ImageSparseTexelsResident, Type::BOOL, &[status])
+        let status = self.id(status);
+        self.op(Op::ImageSparseTexelsResident, Type::BOOL, [status])
     }
 
     /// Loads an image or sampler, and says whether it is non-uniform.

@@ -7,114 +7,89 @@ use crate::writer::Writer;
 use dxbc_ir::{Fixes, Flags, Math, Scalar, Type, Value};
 use spirv::{Capability, Decoration, GlslStd450Op as Std, Op};
 
+#[derive(Clone, Copy)]
 enum Form {
     Core(Op),
     Standard(Std),
+    /// More than one instruction, or one that depends on more than the kind of number.
+    Formula,
 }
 
-/// The one instruction that computes `math` on this kind of number, if there is one.
+/// How `math` is computed on `bool`, `int`, `uint` and floats.
 #[rustfmt::skip]
-fn form(math: Math, scalar: Scalar) -> Option<Form> {
-    use Form::{Core, Standard};
-    let pick = |bool, int, uint, float| Core(match scalar {
-        Scalar::Bool => bool,
-        Scalar::Int => int,
-        Scalar::Uint => uint,
-        Scalar::Float | Scalar::Double => float,
-    });
-    let number = |int, uint, float| pick(Op::Nop, int, uint, float);
-    let bits = |bool, integer| pick(bool, integer, integer, Op::Nop);
-    Some(match math {
-        Math::Neg => number(Op::SNegate, Op::SNegate, Op::FNegate),
-        Math::Add => number(Op::IAdd, Op::IAdd, Op::FAdd),
-        Math::Sub => number(Op::ISub, Op::ISub, Op::FSub),
-        Math::Lt => number(Op::SLessThan, Op::ULessThan, Op::FOrdLessThan),
-        Math::Le => number(Op::SLessThanEqual, Op::ULessThanEqual, Op::FOrdLessThanEqual),
-        Math::Gt => number(Op::SGreaterThan, Op::UGreaterThan, Op::FOrdGreaterThan),
-        Math::Ge => number(Op::SGreaterThanEqual, Op::UGreaterThanEqual, Op::FOrdGreaterThanEqual),
-        Math::Eq => pick(Op::LogicalEqual, Op::IEqual, Op::IEqual, Op::FOrdEqual),
-        Math::Ne => pick(Op::LogicalNotEqual, Op::INotEqual, Op::INotEqual, Op::FUnordNotEqual),
-        Math::Not => bits(Op::LogicalNot, Op::Not),
-        Math::And => bits(Op::LogicalAnd, Op::BitwiseAnd),
-        Math::Or => bits(Op::LogicalOr, Op::BitwiseOr),
-        Math::Xor => bits(Op::LogicalNotEqual, Op::BitwiseXor),
-        Math::Div if scalar.is_float() => Core(Op::FDiv),
-        Math::Rem if scalar.is_float() => Core(Op::FRem),
-        Math::Mad | Math::Fma if scalar.is_float() => Standard(Std::Fma),
-        Math::Abs => Standard(if scalar.is_float() { Std::FAbs } else { Std::SAbs }),
-        Math::Sign if !scalar.is_float() => Standard(Std::SSign),
-        Math::FirstBitHigh => Standard(if scalar == Scalar::Int { Std::FindSMsb } else { Std::FindUMsb }),
-        Math::FirstBitLow => Standard(Std::FindILsb),
-        Math::CountBits => Core(Op::BitCount),
-        Math::ReverseBits => Core(Op::BitReverse),
-        Math::IsNan => Core(Op::IsNan),
-        Math::IsInf => Core(Op::IsInf),
-        Math::Any => Core(Op::Any),
-        Math::All => Core(Op::All),
-        Math::Dot => Core(Op::Dot),
-        Math::Transpose => Core(Op::Transpose),
-        Math::Ddx => Core(Op::DPdx),
-        Math::Ddy => Core(Op::DPdy),
-        Math::DdxCoarse => Core(Op::DPdxCoarse),
-        Math::DdyCoarse => Core(Op::DPdyCoarse),
-        Math::DdxFine => Core(Op::DPdxFine),
-        Math::DdyFine => Core(Op::DPdyFine),
-        Math::Fwidth => Core(Op::Fwidth),
-        _ => Standard(library_function(math)?),
-    })
-}
-
-fn library_function(math: Math) -> Option<Std> {
-    Some(match math {
-        Math::Floor => Std::Floor,
-        Math::Ceil => Std::Ceil,
-        Math::Trunc => Std::Trunc,
-        Math::Round => Std::RoundEven,
-        Math::Fract => Std::Fract,
-        Math::Sqrt => Std::Sqrt,
-        Math::Rsqrt => Std::InverseSqrt,
-        Math::Exp => Std::Exp,
-        Math::Exp2 => Std::Exp2,
-        Math::Log => Std::Log,
-        Math::Log2 => Std::Log2,
-        Math::Asin => Std::Asin,
-        Math::Acos => Std::Acos,
-        Math::Atan => Std::Atan,
-        Math::Atan2 => Std::Atan2,
-        Math::Sinh => Std::Sinh,
-        Math::Cosh => Std::Cosh,
-        Math::Tanh => Std::Tanh,
-        Math::Degrees => Std::Degrees,
-        Math::Radians => Std::Radians,
-        Math::Cross => Std::Cross,
-        Math::Length => Std::Length,
-        Math::Distance => Std::Distance,
-        Math::Normalize => Std::Normalize,
-        Math::Reflect => Std::Reflect,
-        Math::Refract => Std::Refract,
-        Math::FaceForward => Std::FaceForward,
-        Math::Determinant => Std::Determinant,
-        _ => return None,
-    })
+#[inline]
+fn forms(math: Math) -> &'static [Form; 4] {
+    use Form::{Core, Formula, Standard};
+    macro_rules! numbers {
+        ($int:ident, $uint:ident, $float:ident) => { &[Formula, Core(Op::$int), Core(Op::$uint), Core(Op::$float)] };
+    }
+    macro_rules! bits {
+        ($bool:ident, $integer:ident, $float:ident) => { &[Core(Op::$bool), Core(Op::$integer), Core(Op::$integer), Core(Op::$float)] };
+    }
+    macro_rules! table {
+        ($($special:pat => $row:expr,)* ; core: $($core:ident $op:ident),* ; standard: $($standard:ident $function:ident),*) => {
+            match math {
+                $($special => $row,)*
+                $(Math::$core => &[Core(Op::$op); 4],)*
+                $(Math::$standard => &[Standard(Std::$function); 4],)*
+                _ => &[Formula; 4],
+            }
+        };
+    }
+    table! {
+        Math::Neg => numbers!(SNegate, SNegate, FNegate),
+        Math::Add => numbers!(IAdd, IAdd, FAdd),
+        Math::Sub => numbers!(ISub, ISub, FSub),
+        Math::Lt => numbers!(SLessThan, ULessThan, FOrdLessThan),
+        Math::Le => numbers!(SLessThanEqual, ULessThanEqual, FOrdLessThanEqual),
+        Math::Gt => numbers!(SGreaterThan, UGreaterThan, FOrdGreaterThan),
+        Math::Ge => numbers!(SGreaterThanEqual, UGreaterThanEqual, FOrdGreaterThanEqual),
+        Math::Eq => bits!(LogicalEqual, IEqual, FOrdEqual),
+        Math::Ne => bits!(LogicalNotEqual, INotEqual, FUnordNotEqual),
+        Math::Not => bits!(LogicalNot, Not, Nop),
+        Math::And => bits!(LogicalAnd, BitwiseAnd, Nop),
+        Math::Or => bits!(LogicalOr, BitwiseOr, Nop),
+        Math::Xor => bits!(LogicalNotEqual, BitwiseXor, Nop),
+        Math::Mul => &[Formula, Core(Op::IMul), Core(Op::IMul), Formula],
+        Math::Div => &[Formula, Formula, Formula, Core(Op::FDiv)],
+        Math::Rem => &[Formula, Formula, Formula, Core(Op::FRem)],
+        Math::Mad | Math::Fma => &[Formula, Formula, Formula, Standard(Std::Fma)],
+        Math::Abs => &[Formula, Standard(Std::SAbs), Standard(Std::SAbs), Standard(Std::FAbs)],
+        Math::Sign => &[Formula, Standard(Std::SSign), Standard(Std::SSign), Formula],
+        Math::FirstBitHigh => &[Formula, Standard(Std::FindSMsb), Standard(Std::FindUMsb), Formula],
+        ;
+        core: CountBits BitCount, ReverseBits BitReverse, IsNan IsNan, IsInf IsInf, Any Any, All All,
+            Dot Dot, Transpose Transpose, Ddx DPdx, Ddy DPdy, DdxCoarse DPdxCoarse,
+            DdyCoarse DPdyCoarse, DdxFine DPdxFine, DdyFine DPdyFine, Fwidth Fwidth;
+        standard: FirstBitLow FindILsb, Floor Floor, Ceil Ceil, Trunc Trunc, Round RoundEven,
+            Fract Fract, Sqrt Sqrt, Rsqrt InverseSqrt, Exp Exp, Exp2 Exp2, Log Log, Log2 Log2,
+            Asin Asin, Acos Acos, Atan Atan, Atan2 Atan2, Sinh Sinh, Cosh Cosh, Tanh Tanh,
+            Degrees Degrees, Radians Radians, Cross Cross, Length Length, Distance Distance,
+            Normalize Normalize, Reflect Reflect, Refract Refract, FaceForward FaceForward,
+            Determinant Determinant
+    }
 }
 
 impl Writer<'_> {
     pub(super) fn math(&mut self, math: Math, value: Value) -> Id {
         let (inst, operands) = (&self.module[value], self.module.operands(value));
-        let mut ids = [0; 3];
-        for (id, &operand) in ids.iter_mut().zip(operands) {
-            *id = self.id(operand);
-        }
-        let scalar = self.module[operands[0]].ty.scalar().unwrap_or(Scalar::Float);
+        let Some([a, b, c]) = inst.padded_operands() else {
+            return self.no_form();
+        };
+        let ids = [self.id(a), self.id(b), self.id(c)];
+        let scalar = self.module[a].ty.scalar().unwrap_or(Scalar::Float);
         self.has_float_math |= scalar.is_float();
         if matches!(math, Math::DdxCoarse | Math::DdyCoarse | Math::DdxFine | Math::DdyFine) {
             self.require(Capability::DerivativeControl);
         }
         let start = self.out.code.words.len();
-        let id = match form(math, scalar) {
-            Some(Form::Core(op)) => self.op_list(op, inst.ty, &ids[..operands.len()]),
-            Some(Form::Standard(op)) => self.standard(op, inst.ty, &ids[..operands.len()]),
-            None => self.formula(math, inst.ty, operands, ids),
+        let id = match forms(math)[(scalar as usize).min(Scalar::Float as usize)] {
+            Form::Core(op) => {
+                let ty = self.ty(inst.ty);
+                self.first_operands(op, ty, ids, operands.len())
+            }
+            Form::Standard(op) => self.standard_of(op, inst.ty, ids, operands.len()),
+            Form::Formula => self.formula(math, inst.ty, operands, ids),
         };
         if !inst.flags.is_empty()
             && !matches!(inst.ty.scalar(), Some(Scalar::Bool | Scalar::Double))
@@ -154,9 +129,6 @@ impl Writer<'_> {
     fn formula(&mut self, math: Math, ty: Type, operands: &[Value], [a, b, c]: [Id; 3]) -> Id {
         let type_of = |index: usize| self.module[operands[index]].ty;
         match math {
-            Math::Mul if ty.scalar().is_some_and(Scalar::is_integer) => {
-                self.op(Op::IMul, ty, [a, b])
-            }
             Math::Mul if type_of(1) == ty => self.op(Op::FMul, ty, [a, b]),
             Math::Mul => self.op(Op::VectorTimesScalar, ty, [a, b]),
             Math::Mad => {
@@ -215,11 +187,14 @@ impl Writer<'_> {
                 );
                 self.op(Op::FMul, ty, [square, rest])
             }
-            _ => {
-                self.refuse("internal error: an operation has no SPIR-V form for its type");
-                a
-            }
+            _ => self.no_form(),
         }
+    }
+
+    #[cold]
+    fn no_form(&mut self) -> Id {
+        self.refuse("internal error: an operation has no SPIR-V form for its operands");
+        0
     }
 
     fn multiply_high(&mut self, ty: Type, a: Id, b: Id) -> Id {

@@ -20,6 +20,14 @@ pub(super) struct Chain {
     builtin: Option<Builtin>,
 }
 
+impl Chain {
+    #[inline]
+    fn new() -> Chain {
+        let (words, class) = (SmallVec::new(), StorageClass::Function);
+        Chain { words, class, is_buffer: false, is_non_uniform: false, builtin: None }
+    }
+}
+
 impl Writer<'_> {
     pub(super) fn local_variable(&mut self, ty: Id) -> Id {
         let (pointer, id) = (self.pointer_type(StorageClass::Function, ty), self.new_id());
@@ -44,9 +52,7 @@ impl Writer<'_> {
 
     #[inline]
     pub(super) fn chain(&mut self, place: Value) -> Chain {
-        let (words, class) = (SmallVec::new(), StorageClass::Function);
-        let mut chain =
-            Chain { words, class, is_buffer: false, is_non_uniform: false, builtin: None };
+        let mut chain = Chain::new();
         self.follow(place, &mut chain);
         chain
     }
@@ -55,7 +61,10 @@ impl Writer<'_> {
         let module = self.module;
         let id = match (module[place].op, module.operands(place)) {
             (Ir::Access, &[base, index]) => {
-                self.follow(base, chain);
+                match module[base].op {
+                    Ir::Global(global) => self.start_at_global(global, base, chain),
+                    _ => self.follow(base, chain),
+                }
                 // The host's robustness features guard a buffer's arrays.
                 let is_guarded = chain.is_buffer && module[base].ty.is_aggregate();
                 if is_guarded { self.id(index) } else { self.clamped_index(module[base].ty, index) }
@@ -70,6 +79,7 @@ impl Writer<'_> {
         chain.words.push(id);
     }
 
+    #[inline(always)]
     fn start_at_global(&mut self, id: GlobalId, place: Value, chain: &mut Chain) {
         let (module, global) = (self.module, &self.module[id]);
         chain.class = self.storage_class(id);
@@ -85,17 +95,32 @@ impl Writer<'_> {
         }
         if chain.is_buffer && self.is_wrapped(global.ty) || chain.builtin == Some(Builtin::Coverage)
         {
-            chain.words.push(self.uint(0));
+            chain.words.push(self.zero_index());
         }
+    }
+
+    #[inline]
+    fn zero_index(&mut self) -> Id {
+        if self.zero == 0 {
+            self.zero = self.uint(0);
+        }
+        self.zero
     }
 
     /// A pointer to the end of a chain, which holds a `pointee`.
     pub(super) fn pointer(&mut self, chain: &Chain, pointee: Id) -> Id {
-        if let [variable] = chain.words[..] {
+        let words = &chain.words[..];
+        if let [variable] = *words {
             return variable;
         }
         let ty = self.pointer_type(chain.class, pointee);
-        let id = self.typed_op(Op::AccessChain, ty, &chain.words);
+        let id = match *words {
+            [base, first] => self.first_operands(Op::AccessChain, ty, [base, first], 2),
+            [base, first, second] => {
+                self.first_operands(Op::AccessChain, ty, [base, first, second], 3)
+            }
+            _ => self.typed_op(Op::AccessChain, ty, words),
+        };
         self.mark_non_uniform(id, chain.is_non_uniform)
     }
 
@@ -107,11 +132,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn load(&mut self, place: Value) -> Id {
-        let (ty, chain) = (self.module[place].ty, self.chain(place));
+        let (ty, mut chain) = (self.module[place].ty, Chain::new());
+        self.follow(place, &mut chain);
         let stored = if chain.is_buffer { Self::stored_type(ty) } else { ty };
         let pointee = self.ty(stored);
         let pointer = self.pointer(&chain, pointee);
-        let value = self.typed_op(Op::Load, pointee, &[pointer]);
+        let value = self.first_operands(Op::Load, pointee, [pointer], 1);
         match chain.builtin {
             None if stored != ty => self.compare_with(Op::INotEqual, stored, value, 0),
             Some(builtin) => self.as_direct3d_reads(builtin, value),
@@ -146,7 +172,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn store(&mut self, place: Value, value: Value) {
-        let (chain, mut value) = (self.chain(place), self.id(value));
+        let mut chain = Chain::new();
+        self.follow(place, &mut chain);
+        let mut value = self.id(value);
         if chain.builtin == Some(Builtin::Position) && self.module.stage != Stage::Hull {
             value = self.for_rasterizer(value);
         }

@@ -56,18 +56,18 @@ impl Writer<'_> {
         self.out.code.op(Op::FunctionEnd, []);
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, value: Value) {
         let (inst, operands) = (&self.module[value], self.module.operands(value));
         let ty = inst.ty;
         let id = match inst.op {
             Ir::Math(math) => self.math(math, value),
             Ir::Swizzle(swizzle) => self.swizzle(ty, operands[0], swizzle),
-            Ir::Construct => self.apply(Op::CompositeConstruct, ty, operands),
+            Ir::Construct => self.apply(Op::CompositeConstruct, value),
             Ir::Extract(index) => self.extract(ty, operands[0], index),
             Ir::Index => self.index(ty, operands[0], operands[1]),
             Ir::Let(_) => self.id(operands[0]),
-            Ir::Bitcast => self.apply(Op::Bitcast, ty, operands),
+            Ir::Bitcast => self.apply(Op::Bitcast, value),
             Ir::Convert => self.convert_as_flagged(ty, operands[0], inst.flags),
             Ir::Variable(name) => self.variable(value, name),
             Ir::Load => self.load(operands[0]),
@@ -110,10 +110,24 @@ impl Writer<'_> {
     /// Appends an instruction with a result.
     #[inline]
     fn op<const N: usize>(&mut self, op: Op, ty: Type, operands: [u32; N]) -> Id {
-        self.op_list(op, ty, &operands)
+        let ty = self.ty(ty);
+        self.first_operands(op, ty, operands, N)
     }
 
-    #[inline]
+    /// Appends an instruction with a result, and with the first `count` of these operands.
+    #[inline(always)]
+    fn first_operands<const N: usize>(
+        &mut self,
+        op: Op,
+        ty: Id,
+        operands: [u32; N],
+        count: usize,
+    ) -> Id {
+        let id = self.new_id();
+        self.out.code.some_of(op, [ty, id], operands, count);
+        id
+    }
+
     fn op_list(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
         let ty = self.ty(ty);
         self.typed_op(op, ty, operands)
@@ -128,7 +142,13 @@ impl Writer<'_> {
     }
 
     /// Appends an instruction whose operands are those of the IR's.
-    fn apply(&mut self, op: Op, ty: Type, operands: &[Value]) -> Id {
+    fn apply(&mut self, op: Op, value: Value) -> Id {
+        let (inst, operands) = (&self.module[value], self.module.operands(value));
+        let ty = inst.ty;
+        if let Some([a, b, c]) = inst.padded_operands() {
+            let (ty, ids) = (self.ty(ty), [self.id(a), self.id(b), self.id(c)]);
+            return self.first_operands(op, ty, ids, operands.len());
+        }
         let id = self.op_list(op, ty, &[]);
         let header = self.out.code.words.len() - 3;
         for &operand in operands {
@@ -141,12 +161,18 @@ impl Writer<'_> {
     }
 
     /// Appends an instruction of `GLSL.std.450`.
+    #[inline]
     fn standard(&mut self, op: GlslStd450Op, ty: Type, operands: &[Id]) -> Id {
+        let count = operands.len();
+        self.standard_of(op, ty, [operands[0], operands[count / 2], operands[count - 1]], count)
+    }
+
+    fn standard_of(&mut self, op: GlslStd450Op, ty: Type, operands: [Id; 3], count: usize) -> Id {
         if self.standard_set == 0 {
             self.standard_set = self.new_id();
         }
         let (ty, id) = (self.ty(ty), self.new_id());
-        self.out.code.list(Op::ExtInst, [ty, id, self.standard_set, op as u32], operands);
+        self.out.code.some_of(Op::ExtInst, [ty, id, self.standard_set, op as u32], operands, count);
         id
     }
 

@@ -24,11 +24,17 @@ impl Writer<'_> {
         let (module, ty) = (self.module, self.module[value].ty);
         let id = match module[value].op {
             Ir::Literal(_) => self.declare_scalar(CONSTANT, ty, module.literal(value).unwrap_or(0)),
+            Ir::Composite if ty.width() > 0 => {
+                let lanes = module.operands(value);
+                let mut lane = |at: usize| self.id(lanes[at.min(lanes.len() - 1)]);
+                let ids = [lane(0), lane(1), lane(2), lane(3)];
+                self.declare_constant(Op::ConstantComposite, ty, ids, lanes.len())
+            }
             Ir::Composite => {
                 let parts = module.operands(value);
                 // Every part must be declared before this declaration begins.
                 parts.iter().for_each(|&part| _ = self.id(part));
-                let id = self.declare_constant(Op::ConstantComposite, ty, &[]);
+                let id = self.declare_constant(Op::ConstantComposite, ty, [], 0);
                 let Memory { declarations, value_ids, .. } = &mut *self.out;
                 let header = declarations.words.len() - 3;
                 declarations.words.extend(parts.iter().map(|part| value_ids[part.index()]));
@@ -36,25 +42,34 @@ impl Writer<'_> {
                 id
             }
             Ir::Specialized(number) => self.specialized(number, module.operands(value)[0]),
-            _ => self.declare_constant(Op::ConstantNull, ty, &[]),
+            _ => self.declare_constant(Op::ConstantNull, ty, [], 0),
         };
         self.out.value_ids[value.index()] = id;
         id
     }
 
-    fn declare_constant(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
+    /// Declares a constant with the first `count` of these operands.
+    #[inline]
+    fn declare_constant<const N: usize>(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: [u32; N],
+        count: usize,
+    ) -> Id {
         let (ty, id) = (self.ty(ty), self.new_id());
-        self.out.declarations.list(op, [ty, id], operands);
+        self.out.declarations.some_of(op, [ty, id], operands, count);
         id
     }
 
     /// Declares a scalar with the opcodes for false, for true and for a number.
     fn declare_scalar(&mut self, [no, yes, number]: [Op; 3], ty: Type, bits: u64) -> Id {
-        match ty {
-            Type::BOOL => self.declare_constant(if bits == 0 { no } else { yes }, ty, &[]),
-            Type::DOUBLE => self.declare_constant(number, ty, &[bits as u32, (bits >> 32) as u32]),
-            _ => self.declare_constant(number, ty, &[bits as u32]),
-        }
+        let (op, count) = match ty {
+            Type::BOOL => (if bits == 0 { no } else { yes }, 0),
+            Type::DOUBLE => (number, 2),
+            _ => (number, 1),
+        };
+        self.declare_constant(op, ty, [bits as u32, (bits >> 32) as u32], count)
     }
 
     fn scalar(&mut self, ty: Type, bits: u64) -> Id {
@@ -101,7 +116,7 @@ impl Writer<'_> {
             return lane;
         }
         self.intern(Key::Words(Op::ConstantComposite, ty.width(), lane), |writer| {
-            writer.declare_constant(Op::ConstantComposite, ty, &[lane; 4][..ty.width() as usize])
+            writer.declare_constant(Op::ConstantComposite, ty, [lane; 4], ty.width() as usize)
         })
     }
 }

@@ -83,6 +83,7 @@ impl Writer<'_> {
     }
 
     /// Whether a buffer of this type is the only member of its block.
+    #[inline]
     pub(crate) fn is_wrapped(&self, ty: Type) -> bool {
         !matches!(self.module.types.kind(ty), TypeKind::Struct(..))
     }

@@ -81,6 +81,16 @@ impl Writer<'_> {
 
     #[inline]
     pub(crate) fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
+        let slot = (pointee + 5 * class as u32) as usize % self.recent_pointers.len();
+        let (held_class, held_pointee, _) = self.recent_pointers[slot];
+        if (held_class, held_pointee) != (class, pointee) {
+            self.recent_pointers[slot] = (class, pointee, self.interned_pointer(class, pointee));
+        }
+        self.recent_pointers[slot].2
+    }
+
+    #[inline(never)]
+    fn interned_pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
         let key = Key::Words(Op::TypePointer, class as u32, pointee);
         self.intern(key, |writer| writer.declare_type(Op::TypePointer, &[class as u32, pointee]))
     }

@@ -281,7 +281,7 @@ impl<'a> Lifting<'a, '_> {
     /// Chooses between SSA values and memory for the main program's or a phase's registers.
     pub(super) fn declare_register_files(&mut self) {
         let (is_shared, temps) = (self.survey.shares_registers(), self.state.declared.temps);
-        self.state.registers.reset(temps);
+        self.state.registers.reset(if is_shared { 0 } else { temps });
         // One subroutine may serve several hull phases, so they all have the same array.
         if is_shared && self.state.declared.temp_file.array().is_none() {
             self.state.declared.temp_file =

@@ -1,6 +1,6 @@
 //! Declarations of the fixed-function settings of a stage.
 
-use crate::lift::error::{Fault, ensure, within};
+use crate::lift::error::{ensure, invalid, within};
 use crate::lift::{Lifting, Result};
 use crate::{Domain, InputPrimitive, OutputPrimitive, Partitioning, Stage, Winding, limits};
 use dxbc_parse::{Declaration, Primitive, TessDomain, TessOutput, TessPartitioning, Topology};
@@ -78,7 +78,7 @@ fn input_primitive(primitive: Primitive) -> Result<InputPrimitive> {
         Primitive::LineAdjacency | Primitive::Patch(4) => InputPrimitive::LineAdjacent,
         Primitive::TriangleAdjacency | Primitive::Patch(6) => InputPrimitive::TriangleAdjacent,
         Primitive::Patch(_) => {
-            return Err(Fault::Invalid(
+            return Err(invalid(
                 "Vulkan and OpenGL give a geometry shader 1, 2, 3, 4 or 6 vertices, not a patch of this size",
             ));
         }
@@ -90,6 +90,6 @@ fn output_primitive(topology: Topology) -> Result<OutputPrimitive> {
         Topology::PointList => Ok(OutputPrimitive::Points),
         Topology::LineStrip => Ok(OutputPrimitive::LineStrip),
         Topology::TriangleStrip => Ok(OutputPrimitive::TriangleStrip),
-        _ => Err(Fault::Invalid("a geometry shader emits points, line strips or triangle strips")),
+        _ => Err(invalid("a geometry shader emits points, line strips or triangle strips")),
     }
 }

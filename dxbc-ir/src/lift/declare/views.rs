@@ -1,6 +1,6 @@
 //! Constant buffers, samplers, shader resource views and unordered-access views.
 
-use crate::lift::error::{Fault, ensure, within};
+use crate::lift::error::{ensure, invalid, within};
 use crate::lift::{Lifting, Result};
 use crate::{
     Buffer, BufferKind, Count, Dimension, Global, GlobalId, GlobalKind, ImageFormat, ImageType,
@@ -306,7 +306,7 @@ fn image_type(
         Texture2D | Texture2DArray | Texture2DMs | Texture2DMsArray => Dimension::D2,
         Texture3D => Dimension::D3,
         TextureCube | TextureCubeArray if usage == ImageUsage::Sampled => Dimension::Cube,
-        _ => return Err(Fault::Invalid("a typed view has an impossible dimension")),
+        _ => return Err(invalid("a typed view has an impossible dimension")),
     };
     let scalar = match texel {
         ReturnType::Unorm | ReturnType::Snorm | ReturnType::Float => Scalar::Float,

@@ -1,7 +1,6 @@
 //! Moves, and arithmetic on 32-bit numbers.
 
-use crate::lift::error::Fault;
-use crate::lift::lane::Kinds;
+use crate::lift::lane::{Kinds, Picked};
 use crate::lift::operand::Source;
 use crate::lift::{Lifting, Result};
 use crate::{Math, Scalar, Value};
@@ -16,14 +15,27 @@ pub(super) enum Reads {
     Either,
 }
 
-enum Action {
+#[derive(Clone, Copy)]
+pub(super) enum Action {
     Apply(Math),
     ConvertTo(Scalar),
     Reciprocal,
 }
 
+/// By opcode. A table costs no jump that the processor would have to guess.
+pub(super) static ACTIONS: [Option<(Action, Reads)>; 256] = {
+    let (mut table, mut code) = ([None; 256], 0);
+    while code < table.len() {
+        if let Some(opcode) = Opcode::from_code(code as u32) {
+            table[code] = action_of(opcode);
+        }
+        code += 1;
+    }
+    table
+};
+
 #[rustfmt::skip]
-fn action_of(opcode: Opcode) -> Option<(Action, Reads)> {
+const fn action_of(opcode: Opcode) -> Option<(Action, Reads)> {
     use {Action::*, Opcode::*, Reads::Either};
     let (float, int, uint) = (Reads::As(Scalar::Float), Reads::As(Scalar::Int), Reads::As(Scalar::Uint));
     Some(match opcode {
@@ -76,10 +88,30 @@ fn action_of(opcode: Opcode) -> Option<(Action, Reads)> {
     })
 }
 
-pub(super) type Sources = ArrayVec<Source, 4>;
+/// An instruction's sources, which are read in place.
+pub(super) struct Sources {
+    slots: [Source; 4],
+    count: usize,
+}
+
+impl Sources {
+    #[inline]
+    pub(super) fn new() -> Sources {
+        Sources { slots: [Source::NONE; 4], count: 0 }
+    }
+}
+
+impl std::ops::Deref for Sources {
+    type Target = [Source];
+
+    #[inline]
+    fn deref(&self) -> &[Source] {
+        &self.slots[..self.count]
+    }
+}
 
 impl<'a> Lifting<'a, '_> {
-    /// Reads into the caller's list, which is too large to hand back by value.
+    #[inline(never)]
     pub(super) fn read_sources(
         &mut self,
         opcode: Opcode,
@@ -87,8 +119,9 @@ impl<'a> Lifting<'a, '_> {
         mask: Mask,
         sources: &mut Sources,
     ) -> Result {
-        for _ in opcode.sources() {
-            sources.push(self.source(&operands.read()?, mask)?);
+        sources.count = opcode.sources().len();
+        for slot in &mut sources.slots[..sources.count] {
+            self.next_source(&mut operands, mask, slot)?;
         }
         Ok(())
     }
@@ -98,10 +131,8 @@ impl<'a> Lifting<'a, '_> {
         let scalar = match reads {
             Reads::As(scalar) => scalar,
             Reads::Either => {
-                let types = sources
-                    .iter()
-                    .filter_map(|source| self.b.ty(source.lanes()[0].source()?).scalar());
-                types.into_iter().find(|scalar| scalar.is_integer()).unwrap_or(Scalar::Int)
+                let mut types = sources.iter().filter_map(|it| it.lanes.first().ty()?.scalar());
+                types.find(|scalar| scalar.is_integer()).unwrap_or(Scalar::Int)
             }
         };
         let mut values = ArrayVec::new();
@@ -111,16 +142,18 @@ impl<'a> Lifting<'a, '_> {
         values
     }
 
-    pub(super) fn arithmetic(&mut self, instruction: &Instruction<'a>) -> Result {
-        let (action, reads) = action_of(instruction.opcode())
-            .ok_or(Fault::Invalid("this instruction cannot stand here"))?;
+    pub(super) fn arithmetic(
+        &mut self,
+        instruction: &Instruction<'a>,
+        (action, reads): (Action, Reads),
+    ) -> Result {
         let (destination, operands) = self.destination(instruction)?;
         if destination.mask().is_empty() {
             return Ok(());
         }
         let mut sources = Sources::new();
         self.read_sources(instruction.opcode(), operands, destination.mask(), &mut sources)?;
-        let action = subtraction(action, &mut sources);
+        let action = subtraction(action, &mut sources.slots);
         let values = self.all_typed(&sources, reads);
         let result = match action {
             Action::Apply(math) => self.b.math(math, &values),
@@ -136,9 +169,11 @@ impl<'a> Lifting<'a, '_> {
         self.b.math(Math::Div, &[one, value])
     }
 
+    #[inline(never)]
     pub(super) fn mov(&mut self, instruction: &Instruction<'a>) -> Result {
         let (destination, mut operands) = self.destination(instruction)?;
-        let source = self.source(&operands.read()?, destination.mask())?;
+        let mut source = Source::NONE;
+        self.next_source(&mut operands, destination.mask(), &mut source)?;
         self.finish_source(instruction, &destination, source)
     }
 
@@ -150,8 +185,8 @@ impl<'a> Lifting<'a, '_> {
         destination: &Operand<'a>,
         source: Source,
     ) -> Result {
-        if source.lanes().is_empty() || !source.is_modified() && !instruction.saturate() {
-            return self.write_lanes(destination, source.lanes());
+        if source.lanes.width() == 0 || !source.is_modified() && !instruction.saturate() {
+            return self.write_lanes(destination, source.lanes.padded());
         }
         let value = self.typed(&source, Scalar::Float);
         self.finish(instruction, destination, value)
@@ -164,10 +199,8 @@ impl<'a> Lifting<'a, '_> {
             let (if_set, if_clear) = if is_swap && which == 0 { (2, 1) } else { (1, 2) };
             let choices = [sources[if_set], sources[if_clear]];
             let is_float = instruction.saturate() || choices.iter().any(Source::is_modified);
-            let kinds = Kinds::of(
-                &lifting.b,
-                choices.iter().flat_map(|choice| choice.lanes().iter().copied()),
-            );
+            let kinds =
+                Kinds::of(choices[0].lanes.padded()).join(Kinds::of(choices[1].lanes.padded()));
             let condition = lifting.lane_condition(&sources[0]);
             let choices = lifting.all_typed(
                 &choices,
@@ -179,11 +212,9 @@ impl<'a> Lifting<'a, '_> {
 
     /// Whether each lane is set; one `bool` where the lanes are all the same.
     pub(super) fn lane_condition(&mut self, source: &Source) -> Value {
-        let lanes = source.lanes();
-        self.gather(
-            if lanes.iter().all(|&lane| lane == lanes[0]) { &lanes[..1] } else { lanes },
-            Scalar::Bool,
-        )
+        let first = Picked::one(source.lanes.first());
+        let is_splat = source.lanes.padded() == first.padded();
+        self.gather(if is_splat { &first } else { &source.lanes }, Scalar::Bool)
     }
 
     /// Computes each destination under its own mask before writing any, since one may be a source.
@@ -241,21 +272,26 @@ impl<'a> Lifting<'a, '_> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn dot(&mut self, instruction: &Instruction<'a>) -> Result {
         let (destination, mut operands) = self.destination(instruction)?;
         let width = 2 + instruction.opcode() as u32 - Opcode::Dp2 as u32;
-        let left = self.vector_source(operands.read()?, width, Scalar::Float)?;
-        let right = self.vector_source(operands.read()?, width, Scalar::Float)?;
+        let left = self.next_vector(&mut operands, width, Scalar::Float)?;
+        let right = self.next_vector(&mut operands, width, Scalar::Float)?;
         let sum = self.b.math(Math::Dot, &[left, right]);
         self.finish(instruction, &destination, sum)
     }
 }
 
 /// Bytecode has no subtraction: it adds a negated source.
-fn subtraction(action: Action, sources: &mut [Source]) -> Action {
-    let (Action::Apply(Math::Add), [left, right]) = (&action, sources) else { return action };
-    if left.negate && !right.negate {
+#[inline]
+fn subtraction(action: Action, [left, right, ..]: &mut [Source; 4]) -> Action {
+    if !(left.negate | right.negate) || !matches!(action, Action::Apply(Math::Add)) {
+        return action;
+    }
+    if !right.negate {
         std::mem::swap(left, right);
     }
-    if std::mem::take(&mut right.negate) { Action::Apply(Math::Sub) } else { action }
+    right.negate = false;
+    Action::Apply(Math::Sub)
 }

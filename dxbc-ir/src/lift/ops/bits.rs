@@ -1,6 +1,6 @@
 //! Operations on bits. Where the bits are the masks of comparisons, they become logic.
 
-use super::arithmetic::Reads;
+use super::arithmetic::{Reads, Sources};
 use crate::lift::lane::Kinds;
 use crate::lift::operand::Source;
 use crate::lift::{Lifting, Result};
@@ -8,6 +8,7 @@ use crate::{Math, Scalar, Value};
 use dxbc_parse::{Instruction, Opcode};
 
 impl<'a> Lifting<'a, '_> {
+    #[inline(never)]
     pub(super) fn logic(&mut self, instruction: &Instruction<'a>) -> Result {
         let math = match instruction.opcode() {
             Opcode::And => Math::And,
@@ -15,32 +16,32 @@ impl<'a> Lifting<'a, '_> {
             Opcode::Xor => Math::Xor,
             _ => Math::Not,
         };
-        self.each_destination(instruction, |lifting, _, sources| {
-            let is_mask = |source: &Source| {
-                !source.is_modified() && lifting.kinds(source).best() == Scalar::Bool
-            };
-            let reads = match sources {
-                _ if sources.iter().all(is_mask) => Reads::As(Scalar::Bool),
-                [mask, kept] | [kept, mask]
-                    if math == Math::And && is_mask(mask) && !kept.is_modified() =>
-                {
-                    return lifting.keep_where(mask, kept);
-                }
-                _ => Reads::Either,
-            };
-            let values = lifting.all_typed(sources, reads);
-            lifting.b.math(math, &values)
-        })
+        let (destination, operands) = self.destination(instruction)?;
+        if destination.mask().is_empty() {
+            return Ok(());
+        }
+        let mut sources = Sources::new();
+        self.read_sources(instruction.opcode(), operands, destination.mask(), &mut sources)?;
+        let result = self.logic_of(math, &sources);
+        self.finish(instruction, &destination, result)
     }
 
-    fn kinds(&self, source: &Source) -> Kinds {
-        Kinds::of(&self.b, source.lanes().iter().copied())
+    fn logic_of(&mut self, math: Math, sources: &[Source]) -> Value {
+        let is_mask = |source: &Source| !source.is_modified() && best_type(source) == Scalar::Bool;
+        let (first, last) = (&sources[0], &sources[sources.len() - 1]);
+        let reads = match (is_mask(first), is_mask(last), math) {
+            (true, true, _) => Reads::As(Scalar::Bool),
+            (true, _, Math::And) if !last.is_modified() => return self.keep_where(first, last),
+            (_, true, Math::And) if !first.is_modified() => return self.keep_where(last, first),
+            _ => Reads::Either,
+        };
+        let values = self.all_typed(sources, reads);
+        self.b.math(math, &values)
     }
 
     /// `mask & kept`, which is how fxc writes `mask ? kept : 0`.
     fn keep_where(&mut self, mask: &Source, kept: &Source) -> Value {
-        let (condition, kept) =
-            (self.lane_condition(mask), self.typed(kept, self.kinds(kept).best()));
+        let (condition, kept) = (self.lane_condition(mask), self.typed(kept, best_type(kept)));
         let ty = self.b.ty(kept);
         let zero = self.b.zero(ty);
         self.b.select(condition, kept, zero)
@@ -73,4 +74,9 @@ impl<'a> Lifting<'a, '_> {
         let is_none = self.b.math(Math::Eq, &[from_bottom, none]);
         self.b.select(is_none, none, from_top)
     }
+}
+
+#[inline]
+fn best_type(source: &Source) -> Scalar {
+    Kinds::of(source.lanes.padded()).best()
 }

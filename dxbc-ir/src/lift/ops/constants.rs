@@ -3,7 +3,7 @@
 use super::views::Chosen;
 use crate::lift::cache::Key;
 use crate::lift::declare::Shape;
-use crate::lift::error::Fault;
+use crate::lift::error::{Fault, invalid};
 use crate::lift::lane::{Lane, Lanes, ZERO, lanes_of};
 use crate::lift::{Lifting, Result};
 use crate::{Builder, Layout, Math, Module, Packing, Value, limits};
@@ -28,7 +28,7 @@ impl<'a> Lifting<'a, '_> {
         let relative = self.relative(index)?;
         if matches!(chosen.view.shape, Shape::Members) {
             return if relative.is_some() {
-                Err(Fault::OutsideMembers)
+                Err(Fault::OutsideMembers.into())
             } else {
                 self.member_register(&chosen, index.immediate, needed)
             };
@@ -78,7 +78,7 @@ impl<'a> Lifting<'a, '_> {
         if chosen.element.is_some() {
             load(&mut self.b)
         } else {
-            self.cached(Key::Load(chosen.view.global, index, offset), load)
+            self.cached(Key::load(chosen.view.global, index, offset), load)
         }
     }
 
@@ -96,7 +96,7 @@ impl<'a> Lifting<'a, '_> {
                     (leaf.bytes.clone(), self.load_from(chosen, None, leaf.bytes.start, part))
                 }
             };
-            lanes[usize::from(lane)] = Lane::of(value, ((byte - bytes.start) / 4) as u8);
+            lanes[usize::from(lane)] = Lane::of(&self.b, value, ((byte - bytes.start) / 4) as u8);
             last = Some((bytes, value));
         }
         Ok(lanes)
@@ -110,7 +110,7 @@ impl<'a> Lifting<'a, '_> {
             .state
             .declared
             .immediate_buffer
-            .ok_or(Fault::Invalid("there is no immediate constant buffer"))?;
+            .ok_or_else(|| invalid("there is no immediate constant buffer"))?;
         let (index, zero_row) =
             (self.index(operand.index(0))?, self.b.types.part_count(self.b.ty(rows)) - 1);
         let index = if self.b.upper_bound(index) <= zero_row {

@@ -30,7 +30,7 @@ impl<'a> Lifting<'a, '_> {
         let (destination, mut operands) = self.destination(instruction)?;
         let operand = operands.read()?;
         let source = self.source(&operand, destination.mask())?;
-        if source.lanes().is_empty() {
+        if source.lanes.width() == 0 {
             return Ok(());
         }
         let result = if is_plain_input(&operand) {
@@ -91,7 +91,7 @@ impl<'a> Lifting<'a, '_> {
         build: impl FnOnce(&mut Builder<'_>, Value) -> Value,
     ) -> Value {
         self.b.at(&mut self.prologue, |b| {
-            let mut value = gather(b, input.lanes(), Scalar::Float);
+            let mut value = gather(b, &input.lanes, Scalar::Float);
             for (is_set, modifier) in [(input.absolute, Math::Abs), (input.negate, Math::Neg)] {
                 if is_set {
                     value = b.math(modifier, &[value]);

@@ -1,8 +1,8 @@
 //! Raw and structured buffers, group-shared memory, atomics and barriers.
 
 use crate::lift::declare::{Shape, View};
-use crate::lift::error::{Fault, ensure};
-use crate::lift::lane::{Lane, ZERO};
+use crate::lift::error::{ensure, invalid};
+use crate::lift::lane::{ZERO, lanes_of, scatter};
 use crate::lift::operand::selected;
 use crate::lift::{Lifting, Result};
 use crate::{
@@ -33,12 +33,12 @@ impl<'a> Lifting<'a, '_> {
         if operand.kind() == RegisterKind::SharedMemory {
             let shared = self.state.declared.shared.get(&operand.register());
             let &(global, stride) =
-                shared.ok_or(Fault::Invalid("group-shared memory is used but not declared"))?;
+                shared.ok_or_else(|| invalid("group-shared memory is used but not declared"))?;
             return Ok(Words { base: self.b.global(global), stride, is_shared: true });
         }
         let chosen = self.choose(operand, Some(instruction))?;
         let Shape::Words(stride) = chosen.view.shape else {
-            return Err(Fault::Invalid("the resource is neither raw nor structured"));
+            return Err(invalid("the resource is neither raw nor structured"));
         };
         Ok(Words { base: self.reach(chosen.view.global, &chosen), stride, is_shared: false })
     }
@@ -65,10 +65,9 @@ impl<'a> Lifting<'a, '_> {
             opcode,
             Opcode::LdStructured | Opcode::LdStructuredFeedback | Opcode::StoreStructured
         );
-        let index = is_structured
-            .then(|| self.scalar_source(operands.read()?, Scalar::Uint))
-            .transpose()?;
-        Ok((index, self.scalar_source(operands.read()?, Scalar::Uint)?))
+        let index =
+            is_structured.then(|| self.next_vector(operands, 1, Scalar::Uint)).transpose()?;
+        Ok((index, self.next_vector(operands, 1, Scalar::Uint)?))
     }
 
     /// The number of the addressed word, as a run-time part and a constant to add to it.
@@ -117,6 +116,7 @@ impl<'a> Lifting<'a, '_> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn load_words(&mut self, instruction: &Instruction<'a>) -> Result {
         let (results, mut operands) = self.results(instruction)?;
         let (address, resource) =
@@ -144,13 +144,11 @@ impl<'a> Lifting<'a, '_> {
         // As one vector, the words take one cast to their reader's type, however often they are read.
         let whole = self.b.construct(Type::vector(Scalar::Uint, loaded.len() as u32), &loaded);
         let mut lanes = ZERO;
-        (0..)
-            .zip(needed.lanes())
-            .for_each(|(word, lane)| lanes[usize::from(lane)] = Lane::of(whole, word));
+        scatter(&lanes_of(&self.b, whole), needed, &mut lanes);
         if let Some(destination) = results.status {
             self.write(
                 &destination,
-                status.ok_or(Fault::Invalid("this kind of memory gives no feedback"))?,
+                status.ok_or_else(|| invalid("this kind of memory gives no feedback"))?,
             )?;
         }
         self.finish_read(instruction, &results.value, &resource, lanes)
@@ -170,7 +168,7 @@ impl<'a> Lifting<'a, '_> {
         );
         let (first, source) =
             (self.first_word(words, address)?, self.source(&operands.read()?, resource.mask())?);
-        if source.lanes().is_empty() {
+        if source.lanes.width() == 0 {
             return Ok(());
         }
         let values = self.typed(&source, Scalar::Uint);
@@ -212,7 +210,7 @@ impl<'a> Lifting<'a, '_> {
         ensure(resource.kind() == RegisterKind::Uav, "only a UAV has a counter")?;
         let chosen = self.choose(&resource, Some(instruction))?;
         let counter = chosen.view.counter.or_else(|| self.b.declare_counter(chosen.view.global));
-        let counter = counter.ok_or(Fault::Invalid("only a UAV has a counter"))?;
+        let counter = counter.ok_or_else(|| invalid("only a UAV has a counter"))?;
         let view = View { counter: Some(counter), ..chosen.view };
         self.state.declared.views.insert((RegisterClass::Unordered, resource.register()), view);
         let place = self.reach(counter, &chosen);
@@ -231,7 +229,7 @@ impl<'a> Lifting<'a, '_> {
             (instruction.opcode().destinations().len() > 1).then(|| operands.read()).transpose()?;
         let place = self.atomic_place(&operands.read()?, operands.read()?, instruction)?;
         let scalar = self.b.ty(place).scalar().filter(|scalar| scalar.is_integer());
-        let scalar = scalar.ok_or(Fault::Invalid("only integers can be changed atomically"))?;
+        let scalar = scalar.ok_or_else(|| invalid("only integers can be changed atomically"))?;
         let expected = (atomic == Atomic::CompareExchange)
             .then(|| self.scalar_source(operands.read()?, scalar))
             .transpose()?;

@@ -11,7 +11,7 @@ mod texture;
 mod views;
 
 use super::declare::precision_of;
-use super::error::Fault;
+use super::error::invalid;
 use super::{Lifting, Result};
 use crate::{Flags, Math, Value};
 use dxbc_parse::{Instruction, Instructions, Opcode, Operand, Operands};
@@ -23,8 +23,16 @@ impl<'a> Lifting<'a, '_> {
         instruction: &Instruction<'a>,
         code: &mut Instructions<'a>,
     ) -> Result {
-        use Opcode::*;
         self.b.flags = Flags::empty();
+        match arithmetic::ACTIONS[instruction.opcode() as usize] {
+            Some(action) => self.arithmetic(instruction, action),
+            None => self.by_family(instruction, code),
+        }
+    }
+
+    #[inline]
+    fn by_family(&mut self, instruction: &Instruction<'a>, code: &mut Instructions<'a>) -> Result {
+        use Opcode::*;
         match instruction.opcode() {
             Mov => self.mov(instruction),
             Movc | Swapc => self.conditional_move(instruction),
@@ -82,10 +90,8 @@ impl<'a> Lifting<'a, '_> {
                 Ok(())
             }
             CustomData => self.declare(instruction.declaration()?),
-            opcode if opcode.is_declaration() => {
-                Err(Fault::Invalid("a declaration follows the code"))
-            }
-            _ => self.arithmetic(instruction),
+            opcode if opcode.is_declaration() => Err(invalid("a declaration follows the code")),
+            _ => Err(invalid("this instruction cannot stand here")),
         }
     }
 

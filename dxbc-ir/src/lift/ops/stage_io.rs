@@ -2,9 +2,9 @@
 
 use crate::lift::cache::Key;
 use crate::lift::declare::{Array, File, Placed, Table};
-use crate::lift::error::{Fault, ensure};
+use crate::lift::error::{ensure, invalid};
 use crate::lift::gather::gather;
-use crate::lift::lane::{Kinds, Lane, Lanes, ZERO, lanes_of};
+use crate::lift::lane::{Kinds, Lanes, Picked, ZERO, lanes_of, scatter};
 use crate::lift::operand::{Source, selected};
 use crate::lift::registers::Slot;
 use crate::lift::{Lifting, Result};
@@ -21,7 +21,7 @@ impl<'a> Lifting<'a, '_> {
     /// Loads an input once: at the top of the function, unless its vertex is chosen at run time.
     pub(in crate::lift) fn load_input(&mut self, port: Port, vertex: Option<Value>) -> Value {
         let (key, load) =
-            (Key::Load(port.global(), vertex, port.first_float()), |b: &mut Builder<'_>| {
+            (Key::load(port.global(), vertex, port.first_float()), |b: &mut Builder<'_>| {
                 b.load_port(port, vertex)
             });
         if vertex.is_none() { self.hoisted(key, load) } else { self.cached(key, load) }
@@ -65,11 +65,12 @@ impl<'a> Lifting<'a, '_> {
             .state
             .declared
             .index_range(kind)
-            .ok_or(Fault::Invalid("an input is indexed without an index range"))?;
+            .ok_or_else(|| invalid("an input is indexed without an index range"))?;
         let rows: SmallVec<[Lanes; 8]> =
             range.clone().map(|row| self.input_lanes(kind, row, vertex, needed, at)).collect();
-        let scalar = Kinds::of(&self.b, rows.iter().flatten().copied()).best();
-        let rows: SmallVec<[Value; 8]> = rows.iter().map(|row| self.gather(row, scalar)).collect();
+        let scalar = Kinds::of(rows.as_flattened()).best();
+        let rows: SmallVec<[Value; 8]> =
+            rows.iter().map(|row| self.gather(&Picked::new(row, Mask::XYZW), scalar)).collect();
         let ty = self.b.types.array(Type::vector(scalar, 4), Some(rows.len() as u32));
         let (array, index) = (self.b.construct(ty, &rows), self.index(register)?);
         let index = self.b.math_with(Math::Sub, index, range.start);
@@ -96,16 +97,19 @@ impl<'a> Lifting<'a, '_> {
         needed: Mask,
         at: Option<Evaluation>,
     ) -> Lanes {
-        let is_needed = |element: &Placed| element.mask.bits() & needed.bits() != 0;
-        let elements: SmallVec<[Placed; 4]> =
-            self.table(kind).in_register(register).filter(is_needed).collect();
         let mut lanes = ZERO;
-        for Placed { port, mask, .. } in elements {
-            let varying = self.b[port.global()].varying();
-            let varies = varying.is_some_and(|varying| {
-                varying.builtin.is_none() && varying.interpolation != Interpolation::Flat
-            });
-            let value = match at.filter(|_| varies) {
+        for index in 0..self.table(kind).elements.len() {
+            let element = &self.table(kind).elements[index];
+            if (element.register != register) | (element.mask.bits() & needed.bits() == 0) {
+                continue;
+            }
+            let Placed { port, mask, .. } = *element;
+            let varies = |_: &Evaluation| {
+                self.b[port.global()].varying().is_some_and(|varying| {
+                    varying.builtin.is_none() && varying.interpolation != Interpolation::Flat
+                })
+            };
+            let value = match at.filter(varies) {
                 Some((at, argument)) => {
                     let place = self.b.global(port.global());
                     self.b.emit(
@@ -116,9 +120,7 @@ impl<'a> Lifting<'a, '_> {
                 }
                 None => self.load_input(port, vertex),
             };
-            mask.lanes()
-                .zip(lanes_of(&self.b, value))
-                .for_each(|(to, lane)| lanes[usize::from(to)] = lane);
+            scatter(&lanes_of(&self.b, value), mask, &mut lanes);
         }
         lanes
     }
@@ -194,8 +196,7 @@ impl<'a> Lifting<'a, '_> {
     }
 
     fn store_element(&mut self, element: Placed, vertex: Option<Value>, register: &Lanes) {
-        let lanes: SmallVec<[Lane; 4]> =
-            element.mask.lanes().map(|lane| register[usize::from(lane)]).collect();
+        let lanes = Picked::new(register, element.mask);
         let mut value =
             gather(&mut self.b, &lanes, element.port.ty().scalar().unwrap_or(Scalar::Uint));
         let builtin = self.b[element.port.global()].varying().and_then(|varying| varying.builtin);

@@ -1,7 +1,7 @@
 //! Textures and typed views.
 
 use crate::lift::declare::Shape;
-use crate::lift::error::{Fault, ensure};
+use crate::lift::error::{ensure, invalid};
 use crate::lift::lane::{Lane, Lanes, lanes_of};
 use crate::lift::operand::Source;
 use crate::lift::{Lifting, Result};
@@ -63,7 +63,7 @@ impl<'a> Lifting<'a, '_> {
     ) -> Result<(Value, ImageType)> {
         let chosen = self.choose(operand, Some(instruction))?;
         let Shape::Image(image) = chosen.view.shape else {
-            return Err(Fault::Invalid("the resource is not a typed view"));
+            return Err(invalid("the resource is not a typed view"));
         };
         Ok((self.reach(chosen.view.global, &chosen), image))
     }
@@ -87,7 +87,7 @@ impl<'a> Lifting<'a, '_> {
     fn padded(&self, value: Value) -> Lanes {
         std::array::from_fn(|lane| {
             if (lane as u32) < self.b.ty(value).width() {
-                Lane::of(value, lane as u8)
+                Lane::of(&self.b, value, lane as u8)
             } else {
                 Lane::bits(0)
             }
@@ -306,7 +306,7 @@ impl<'a> Lifting<'a, '_> {
                 (self.b.convert(size, Scalar::Float), self.b.convert(levels, Scalar::Float));
         }
         let mut lanes = self.padded(size);
-        lanes[3] = Lane::of(levels, 0);
+        lanes[3] = Lane::of(&self.b, levels, 0);
         if instruction.query_type() == QueryType::ReciprocalFloat {
             let (inverse, axes) =
                 (self.reciprocal(size), (image.size_width() - u32::from(image.arrayed)) as usize);

@@ -1,7 +1,7 @@
 //! Resource operands.
 
 use crate::lift::declare::{View, class_of};
-use crate::lift::error::{Fault, ensure};
+use crate::lift::error::{ensure, invalid};
 use crate::lift::{Lifting, Result};
 use crate::{Count, Flags, GlobalId, Math, Value};
 use dxbc_parse::{Instruction, Operand};
@@ -23,7 +23,7 @@ impl<'a> Lifting<'a, '_> {
         instruction: Option<&Instruction<'a>>,
     ) -> Result<Chosen> {
         let class =
-            class_of(operand.kind()).ok_or(Fault::Invalid("the operand is not a resource"))?;
+            class_of(operand.kind()).ok_or_else(|| invalid("the operand is not a resource"))?;
         let register = operand.index(0);
         if register.relative.is_some() {
             let view = self.linked_view(class, instruction)?;
@@ -34,7 +34,7 @@ impl<'a> Lifting<'a, '_> {
             .declared
             .views
             .get(&(class, register.immediate))
-            .ok_or(Fault::Invalid("a resource is used but not declared"))?;
+            .ok_or_else(|| invalid("a resource is used but not declared"))?;
         let Some(&resource) =
             self.b[view.global].resource().filter(|resource| resource.count != Count::One)
         else {
