@@ -28,6 +28,8 @@ fn compare(input: &str, ours: &[&str], peer: &str, theirs: &[&str]) -> Compariso
             .arg(input)
             .arg("-o")
             .arg(&output)
+            // Cargo's folders would be searched for every library that a program loads.
+            .env_remove("LD_LIBRARY_PATH")
             .stdout(Stdio::null())
             .stderr(Stdio::null());
         assert!(command.status().is_ok_and(|status| status.success()), "{command:?} failed");

@@ -71,7 +71,9 @@ pub(crate) struct Arguments {
     pub(crate) reporter: Reporter,
 }
 
+// Describing the flags of every command would cost more than a small compilation.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Compile bytecode or HLSL
     #[command(after_help = COMPILE_EXAMPLES)]

@@ -2,6 +2,7 @@
 
 use super::Arguments;
 use clap::CommandFactory;
+use std::cell::LazyCell;
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -68,24 +69,35 @@ pub(crate) fn translate(mut arguments: Vec<OsString>) -> Vec<OsString> {
 
 /// Translates the arguments after a command.
 pub(crate) fn translate_flags(arguments: Vec<OsString>) -> Vec<OsString> {
-    let ours = Arguments::command();
-    let (mut rest, mut out, mut paths) = (arguments.into_iter(), Vec::new(), Vec::new());
+    // Few command lines leave a doubt that only our own flags can settle.
+    let ours = LazyCell::new(|| {
+        let mut command = Arguments::command();
+        command.build();
+        command
+    });
+    let ends_in_value_flag = |out: &[OsString]| {
+        let last = out.last().and_then(|it| it.to_str()).filter(|it| it.starts_with('-'));
+        last.is_some_and(|flag| takes_value(&ours, flag))
+    };
+    let (mut rest, mut out) = (arguments.iter().cloned(), Vec::new());
     while let Some(argument) = rest.next() {
-        let text = argument.to_str().unwrap_or_default();
-        if text == "--" {
-            out.extend([argument].into_iter().chain(rest.by_ref()));
-        } else if takes_value(&ours, text) {
-            out.extend([argument].into_iter().chain(rest.next()));
-        } else if let Some(translated) = foreign_name(text).and_then(|name| flag(name, &mut rest)) {
-            out.extend(translated);
-        } else {
-            paths.extend((!text.starts_with('-')).then_some(out.len()));
-            out.push(argument);
+        let (text, mut after) = (argument.to_str().unwrap_or_default(), rest.clone());
+        let translated = foreign_name(text).and_then(|name| flag(name, &mut after));
+        match translated.filter(|_| text.starts_with('-') || !ends_in_value_flag(&out)) {
+            Some(translated) => {
+                out.extend(translated);
+                rest = after;
+            }
+            None if text == "--" => out.extend([argument].into_iter().chain(rest.by_ref())),
+            None => out.push(argument),
         }
     }
-    // fxc's `/P` is followed by the file to write.
-    if let [first, second] = paths[..]
-        && let Some(at) = [first, second].into_iter().find(|&at| at > 0 && out[at - 1] == "-P")
+    // fxc's `/P` is followed by the file to write, where there are two.
+    let is_path = |&at: &usize| {
+        !out[at].as_encoded_bytes().starts_with(b"-") && !ends_in_value_flag(&out[..at])
+    };
+    if let Some(at) = (1..out.len()).find(|at| out[at - 1] == "-P" && is_path(at))
+        && (0..out.len()).filter(is_path).count() == 2
     {
         out.insert(at, "--output".into());
     }
@@ -95,11 +107,10 @@ pub(crate) fn translate_flags(arguments: Vec<OsString>) -> Vec<OsString> {
 /// Whether this is one of our own flags, and the next argument its value.
 fn takes_value(ours: &clap::Command, text: &str) -> bool {
     let flags = ours.get_subcommands().flat_map(clap::Command::get_arguments);
-    text.starts_with('-')
-        && flags.filter(|it| it.get_action().takes_values()).any(|it| {
-            it.get_long().is_some_and(|long| text.strip_prefix("--") == Some(long))
-                || it.get_short().is_some_and(|short| text.chars().eq(['-', short]))
-        })
+    flags.filter(|it| it.get_action().takes_values()).any(|it| {
+        it.get_long().is_some_and(|long| text.strip_prefix("--") == Some(long))
+            || it.get_short().is_some_and(|short| text.chars().eq(['-', short]))
+    })
 }
 
 /// What follows the `-` or `/` of a flag. An absolute path also starts with `/`.
