@@ -1,14 +1,22 @@
 //! Random programs, compiled and run, against interpreters that share no code with the compiler.
 //!
-//! `SHADER_RANDOM_SEEDS=FIRST..END` chooses the programs. They take the routes in turn.
+//! `SHADER_RANDOM_SEEDS=FIRST..END` chooses the programs. Each runs as SPIR-V and as GLSL,
+//! taking the versions in turn.
 
 mod bytecode;
 mod hlsl;
 
+use shader_tests::rig::{ROUTES, Route};
 use std::ops::Range;
 
 fn seeds(usual: Range<u64>) -> Range<u64> {
     let Ok(text) = std::env::var("SHADER_RANDOM_SEEDS") else { return usual };
     let parse = |(first, end): (&str, &str)| Some(first.parse().ok()?..end.parse().ok()?);
     text.split_once("..").and_then(parse).expect("SHADER_RANDOM_SEEDS is like 0..10000")
+}
+
+/// The route through SPIR-V and the one through GLSL for the nth shader.
+fn routes(nth: usize) -> [Route; 2] {
+    let [new_vulkan, old_vulkan, desktop, embedded] = ROUTES;
+    [[new_vulkan, old_vulkan][nth % 2], [desktop, embedded][nth / 2 % 2]]
 }

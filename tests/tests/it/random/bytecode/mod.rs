@@ -6,7 +6,7 @@ mod opcodes;
 mod program;
 
 use program::Program;
-use shader_tests::rig::{ROUTES, Rig, Route};
+use shader_tests::rig::{Rig, Route};
 use std::collections::HashSet;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,14 +19,14 @@ fn difference(program: &Program, expected: &[u32], route: Route) -> Option<Strin
     rig.buffer("b0", program.constants.as_flattened());
     rig.buffer("t0", program.inputs.as_flattened().as_flattened());
     let output = rig.buffer("u0", &vec![interpret::UNWRITTEN; expected.len()]);
-    let mut words = expected.to_vec();
+    let mut words = None;
     let run = || {
         rig.dispatch(&program.to_string());
-        rig.check_by(&[route], |job, _| words = job.words(output));
+        rig.check_by(&[route], |job, _| words = Some(job.words(output)));
     };
-    if catch_unwind(AssertUnwindSafe(run)).is_err() {
+    let Some(words) = catch_unwind(AssertUnwindSafe(run)).ok().and(words) else {
         return Some("it did not run".into());
-    }
+    };
     let at = words.iter().zip(expected).position(|(got, wanted)| got != wanted)?;
     let stride = expected.len() / program::THREADS;
     Some(format!(
@@ -54,17 +54,26 @@ fn reduced(mut program: Program, mut failure: String, route: Route) -> String {
 
 #[test]
 fn programs_give_the_interpreters_words() {
-    let mut failed = Vec::new();
-    for seed in super::seeds(SEEDS) {
+    let (seeds, mut failed) = (super::seeds(SEEDS), Vec::new());
+    for seed in seeds.clone() {
         let (program, expected) = generate::program(seed);
-        let route = ROUTES[seed as usize % ROUTES.len()];
-        if let Some(failure) = difference(&program, &expected, route) {
+        let [spirv, glsl] = super::routes(seed as usize);
+        // ES has no doubles.
+        let has_doubles = program.operations.iter().flatten().any(|it| it.opcode.has_doubles());
+        let glsl = if has_doubles { Route::Glsl("glsl450") } else { glsl };
+        let fails = |route| Some((route, difference(&program, &expected, route)?));
+        if let Some((route, failure)) = fails(spirv).or_else(|| fails(glsl)) {
             // Reducing takes a run for each operation.
-            let failure = if failed.len() < 3 { reduced(program, failure, route) } else { failure };
+            let failure = if seeds.end - seeds.start == 1 {
+                reduced(program, failure, route)
+            } else {
+                failure
+            };
             eprintln!("seed {seed}, {route:?}: {failure}");
             failed.push(seed);
         }
     }
+    eprintln!("random bytecode ran={} failed={}", seeds.count(), failed.len());
     assert!(failed.is_empty(), "seeds {failed:?} failed");
 }
 

@@ -103,11 +103,9 @@ fn reduced(mut case: Case, route: Route) -> String {
 fn programs_give_the_interpreters_words() {
     let (seeds, mut failed): (Vec<u64>, Vec<u64>) = (super::seeds(SEEDS).collect(), Vec::new());
     for seeds in seeds.chunks(PROGRAMS_IN_A_SHADER) {
-        let route = ROUTES[seeds[0] as usize / PROGRAMS_IN_A_SHADER % ROUTES.len()];
+        let routes = super::routes(seeds[0] as usize / PROGRAMS_IN_A_SHADER);
         let cases: Vec<Case> = seeds.iter().copied().map(Case::new).collect();
-        if !fails(&cases, route) {
-            continue;
-        }
+        let Some(route) = routes.into_iter().find(|&route| fails(&cases, route)) else { continue };
         eprintln!("seeds {seeds:?} fail together by {route:?}");
         for case in cases {
             // A driver's fault most often shows on its own routes alone.
@@ -122,6 +120,7 @@ fn programs_give_the_interpreters_words() {
         }
         failed.extend(seeds);
     }
+    eprintln!("random hlsl ran={} failed={}", seeds.len(), failed.len());
     assert!(failed.is_empty(), "seeds {failed:?} failed");
 }
 
