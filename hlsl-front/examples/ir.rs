@@ -1,6 +1,6 @@
 //! Prints the IR of an HLSL entry point: `cargo run --example ir -- FILE PROFILE [ENTRY]`.
 
-use hlsl_front::{FileIncludes, Options, Source, decode, translate};
+use hlsl_front::{FileIncludes, Options, Source, Translator, decode};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -8,21 +8,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: ir FILE PROFILE [ENTRY]".into());
     };
     let mut options = Options::new(profile.parse()?);
-    options.entry = entry.first().cloned().unwrap_or(options.entry);
+    options.entry = entry.first().map_or(options.entry, String::as_str);
 
     let (bytes, includes) = (std::fs::read(file)?, FileIncludes::default());
-    let mut module = dxbc_ir::Module::default();
-    let outcome = translate(
-        Source::new(file, &decode(&bytes)).with_includes(&includes),
-        &options,
-        &mut module,
-    );
-    for diagnostic in &outcome.diagnostics {
+    let text = decode(&bytes);
+    let source = Source::new(file, &text).with_includes(&includes);
+    let (mut module, mut diagnostics) = (dxbc_ir::Module::default(), Vec::new());
+    let mut translator = Translator::default();
+    let is_sound = translator.translate(source, &options, &mut module, &mut diagnostics).is_some();
+    for diagnostic in &diagnostics {
         let (file, line) =
-            outcome.sources.file_and_line(diagnostic.span.start).unwrap_or((file, 0));
+            translator.sources().file_and_line(diagnostic.span.start).unwrap_or((file, 0));
         eprintln!("{file}:{line}: {:?}: {}", diagnostic.severity, diagnostic.message);
     }
-    outcome.output.ok_or("the source has errors")?;
+    if !is_sound {
+        return Err("the source has errors".into());
+    }
     print!("{module}");
     Ok(())
 }

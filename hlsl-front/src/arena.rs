@@ -2,10 +2,11 @@
 
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut, Range};
 
-/// One item of an [`Arena`].
-pub(crate) struct Id<T>(u32, PhantomData<fn() -> T>);
+/// One item of an [`Arena`]. It counts from one, so that an optional handle is no larger.
+pub(crate) struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
 
 /// A run of neighbouring items of an [`Arena`].
 pub(crate) struct List<T> {
@@ -18,11 +19,11 @@ pub(crate) struct Arena<T>(Vec<T>);
 
 impl<T> Id<T> {
     pub(crate) fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 
     fn new(index: usize) -> Self {
-        Self(index as u32, PhantomData)
+        Self(NonZeroU32::MIN.saturating_add(index as u32), PhantomData)
     }
 }
 
@@ -39,8 +40,12 @@ impl<T> List<T> {
 }
 
 impl<T> Arena<T> {
-    pub(crate) fn with_capacity(capacity: usize) -> Self {
-        Self(Vec::with_capacity(capacity))
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.0.reserve(count);
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -58,13 +63,25 @@ impl<T> Arena<T> {
         self.since(start)
     }
 
+    #[inline(never)]
+    pub(crate) fn list(&mut self, items: &[T]) -> List<T>
+    where
+        T: Copy,
+    {
+        self.extend(items.iter().copied())
+    }
+
     /// The items added since the arena had `start` of them.
     pub(crate) fn since(&self, start: usize) -> List<T> {
         List { start: start as u32, len: (self.0.len() - start) as u32, item: PhantomData }
     }
 
-    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> {
-        self.0.iter().enumerate().map(|(index, item)| (Id::new(index), item))
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
+        self.iter_over(0..self.0.len())
+    }
+
+    pub(crate) fn iter_over(&self, indices: Range<usize>) -> impl Iterator<Item = (Id<T>, &T)> {
+        indices.clone().map(Id::new).zip(&self.0[indices])
     }
 }
 

@@ -30,6 +30,43 @@ pub(crate) struct Ast {
     pub(crate) registers: Arena<Register>,
 }
 
+impl Ast {
+    pub(crate) fn clear(&mut self) {
+        let Self {
+            top_level,
+            exprs,
+            expr_lists,
+            stmts,
+            stmt_lists,
+            arms,
+            names,
+            types,
+            dimensions,
+            declarators,
+            parameters,
+            functions,
+            structs,
+            attributes,
+            registers,
+        } = self;
+        *top_level = List::EMPTY;
+        exprs.clear();
+        expr_lists.clear();
+        stmts.clear();
+        stmt_lists.clear();
+        arms.clear();
+        names.clear();
+        types.clear();
+        dimensions.clear();
+        declarators.clear();
+        parameters.clear();
+        functions.clear();
+        structs.clear();
+        attributes.clear();
+        registers.clear();
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Name {
     pub(crate) symbol: Symbol,

@@ -79,8 +79,19 @@ impl Report {
         if self.errors == 0 { Ok(()) } else { Err(Reported) }
     }
 
-    /// The diagnostics in the order found, with `#pragma warning` applied.
-    pub(crate) fn finish(self, sources: &Sources) -> Vec<Diagnostic> {
+    /// Hands the diagnostics over. Returns whether none is an error.
+    pub(crate) fn finish(self, sources: &Sources, into: &mut Vec<Diagnostic>) -> bool {
+        if self.diagnostics.is_empty() {
+            return true;
+        }
+        let start = into.len();
+        self.apply_rules(sources, into);
+        into[start..].iter().all(|it| it.severity != Severity::Error)
+    }
+
+    /// Gives the diagnostics in the order found, with `#pragma warning` applied.
+    #[cold]
+    fn apply_rules(self, sources: &Sources, into: &mut Vec<Diagnostic>) {
         let apply = |(mut diagnostic, kind): (Diagnostic, Option<Warning>)| {
             let order = |span: Span| sources.reading_order(span.start);
             let rule = self.rules.iter().rev().find(|rule| {
@@ -92,6 +103,6 @@ impl Report {
             }
             Some(diagnostic)
         };
-        self.diagnostics.into_iter().filter_map(apply).collect()
+        into.extend(self.diagnostics.into_iter().filter_map(apply));
     }
 }

@@ -1,9 +1,9 @@
 //! The checked program: names are resolved, every expression has a type, and conversions are
 //! written out. Lowering reads nothing else.
 
+use std::ops::Range;
+
 use dxbc_ir::{Binding, Hint};
-use foldhash::fast::FixedState;
-use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use crate::arena::{Arena, Id, List};
@@ -11,6 +11,7 @@ use crate::ast::{BinaryOp, Name, UnaryOp};
 use crate::intrinsic::{Intrinsic, Method};
 use crate::keyword::Modifiers;
 use crate::literal::Number;
+use crate::map::Map;
 use crate::source::Span;
 use crate::types::{Majorness, Numeric, StructId, Type, Types};
 
@@ -27,15 +28,18 @@ pub(crate) struct Program {
     pub(crate) variables: Arena<Variable>,
     pub(crate) functions: Arena<Function>,
     pub(crate) buffers: Arena<Buffer>,
+    pub(crate) placements: Arena<Placement>,
+    pub(crate) reservations: Arena<Reservation>,
     pub(crate) exprs: Arena<Expr>,
     pub(crate) expr_lists: Arena<ExprId>,
     pub(crate) stmts: Arena<Stmt>,
     pub(crate) arms: Arena<Arm>,
     pub(crate) cases: Arena<Case>,
+    pub(crate) labels: Arena<u32>,
     pub(crate) loops: Arena<Loop>,
     pub(crate) events: Arena<Event>,
     /// The method that each class uses for a method of an interface.
-    pub(crate) implementations: IndexMap<(StructId, FunctionId), FunctionId, FixedState>,
+    pub(crate) implementations: Map<(StructId, FunctionId), FunctionId>,
     /// Set by `[[vk::global_cbuffer_binding]]`.
     pub(crate) globals_binding: Option<Binding>,
     /// Something is declared `precise`.
@@ -71,10 +75,10 @@ impl Qualifiers {
 }
 
 /// Where the source asks for a uniform or a buffer to be bound.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Placement {
     /// The `register()` clauses that apply to this profile, one per class.
-    pub(crate) registers: SmallVec<[Reservation; 1]>,
+    pub(crate) registers: List<Reservation>,
     /// `packoffset`, in bytes.
     pub(crate) offset: Option<u32>,
     pub(crate) binding: Option<Binding>,
@@ -83,12 +87,6 @@ pub(crate) struct Placement {
     pub(crate) constant_id: Option<u32>,
     pub(crate) input_attachment: Option<u32>,
     pub(crate) format: Option<dxbc_ir::ImageFormat>,
-}
-
-impl Placement {
-    pub(crate) fn register(&self, class: char) -> Option<Reservation> {
-        self.registers.iter().copied().find(|register| register.class == class)
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -104,7 +102,7 @@ pub(crate) struct Variable {
     pub(crate) ty: Type,
     pub(crate) storage: Storage,
     pub(crate) qualifiers: Qualifiers,
-    pub(crate) placement: Option<Box<Placement>>,
+    pub(crate) placement: Option<Id<Placement>>,
     /// For a uniform, its default value; for a parameter, its default argument.
     pub(crate) initializer: Option<ExprId>,
     /// What the initializer of a static does.
@@ -138,9 +136,8 @@ pub(crate) struct Buffer {
     pub(crate) name: Name,
     pub(crate) is_texture: bool,
     pub(crate) placement: Placement,
-    pub(crate) members: Vec<VariableId>,
-    /// How many variables were declared before it.
-    pub(crate) first_variable: usize,
+    /// The indices of the variables declared between its braces.
+    pub(crate) variables: Range<usize>,
 }
 
 pub(crate) struct Function {
@@ -290,7 +287,7 @@ pub(crate) struct Arm {
 }
 
 pub(crate) struct Case {
-    pub(crate) values: SmallVec<[u32; 2]>,
+    pub(crate) values: List<u32>,
     pub(crate) is_default: bool,
     pub(crate) body: Block,
 }
@@ -326,6 +323,63 @@ pub(crate) struct Exits {
 }
 
 impl Program {
+    pub(crate) fn clear(&mut self) {
+        let Self {
+            types,
+            variables,
+            functions,
+            buffers,
+            placements,
+            reservations,
+            exprs,
+            expr_lists,
+            stmts,
+            arms,
+            cases,
+            labels,
+            loops,
+            events,
+            implementations,
+            globals_binding,
+            has_precise,
+            has_non_uniform_index,
+        } = self;
+        types.clear();
+        variables.clear();
+        functions.clear();
+        buffers.clear();
+        placements.clear();
+        reservations.clear();
+        exprs.clear();
+        expr_lists.clear();
+        stmts.clear();
+        arms.clear();
+        cases.clear();
+        labels.clear();
+        loops.clear();
+        events.clear();
+        implementations.clear();
+        *globals_binding = None;
+        *has_precise = false;
+        *has_non_uniform_index = false;
+    }
+
+    pub(crate) fn placement(&self, variable: &Variable) -> Option<&Placement> {
+        Some(&self.placements[variable.placement?])
+    }
+
+    pub(crate) fn register(&self, placement: &Placement, class: char) -> Option<Reservation> {
+        self.reservations[placement.registers].iter().copied().find(|it| it.class == class)
+    }
+
+    pub(crate) fn members(
+        &self,
+        buffer: BufferId,
+    ) -> impl Iterator<Item = (VariableId, &Variable)> {
+        let declared = self.variables.iter_over(self.buffers[buffer].variables.clone());
+        declared.filter(move |(_, it)| it.storage == Storage::Uniform(Some(buffer)))
+    }
+
     /// Calls `visit` on the operands of an expression, in order.
     pub(crate) fn for_each_operand(&self, kind: ExprKind, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
@@ -381,7 +435,7 @@ impl Program {
         &self,
         method: FunctionId,
     ) -> impl Iterator<Item = FunctionId> {
-        self.implementations.iter().filter(move |(key, _)| key.1 == method).map(|(_, &found)| found)
+        self.implementations.entries().iter().filter(move |(key, _)| key.1 == method).map(|it| it.1)
     }
 
     /// Whether running `block` can reach its end.

@@ -6,6 +6,38 @@ use crate::source::Span;
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{Kind, Spacing, Token};
 
+/// What a byte can be.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Class {
+    /// Also `_`.
+    Letter,
+    Digit,
+    Other,
+    /// It may be the second byte of an operator.
+    Joining,
+    Blank,
+    NewLine,
+    /// Either slash, which may start a comment or join two lines.
+    Slash,
+}
+
+static CLASSES: [Class; 256] = {
+    let (mut classes, mut byte) = ([Class::Other; 256], 0u8);
+    while byte.is_ascii() {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
+            b'0'..=b'9' => Class::Digit,
+            b'=' | b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b':' | b'.' | b'#' => Class::Joining,
+            b' ' | b'\t' | 0x0b | 0x0c => Class::Blank,
+            b'\n' | b'\r' => Class::NewLine,
+            b'/' | b'\\' => Class::Slash,
+            _ => Class::Other,
+        };
+        byte += 1;
+    }
+    classes
+};
+
 /// A position in one file. The text is passed to each call, because includes add to it.
 pub(crate) struct Lexer {
     at: usize,
@@ -27,12 +59,12 @@ impl Lexer {
 
     /// The next token, or [`Kind::End`] at the end of the file.
     pub(crate) fn next(&mut self, text: &str, symbols: &mut Symbols) -> Token {
-        self.token(&text[..self.end], symbols, true)
+        self.token(text, symbols, true)
     }
 
     /// The next token of this line, or [`Kind::End`].
     pub(crate) fn next_in_line(&mut self, text: &str, symbols: &mut Symbols) -> Token {
-        self.token(&text[..self.end], symbols, false)
+        self.token(text, symbols, false)
     }
 
     /// Moves to the end of this line and returns what it passed.
@@ -60,13 +92,13 @@ impl Lexer {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn token(&mut self, text: &str, symbols: &mut Symbols, cross_lines: bool) -> Token {
-        let bytes = text.as_bytes();
+        let bytes = &text.as_bytes()[..self.end];
         let previous_end = self.at;
         self.skip_space(bytes, cross_lines);
         let start = self.at;
-        let (kind, end) = scan(text, start);
+        let (kind, end) = scan(bytes, start);
         self.at = end;
         let symbol = match kind {
             Kind::Word if bytes.get(end) == Some(&b'\\') => self.spliced_word(text, start, symbols),
@@ -87,7 +119,7 @@ impl Lexer {
     /// A word may go on after a backslash at the end of a line.
     #[cold]
     fn spliced_word(&mut self, text: &str, start: usize, symbols: &mut Symbols) -> Symbol {
-        let bytes = text.as_bytes();
+        let bytes = &text.as_bytes()[..self.end];
         let mut word = text[start..self.at].to_owned();
         while let Some(next) = splice_end(bytes, self.at).filter(|&at| word_end(bytes, at) > at) {
             self.at = word_end(bytes, next);
@@ -96,36 +128,56 @@ impl Lexer {
         symbols.intern(&word)
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_space(&mut self, bytes: &[u8], cross_lines: bool) {
-        while let Some(&byte) = bytes.get(self.at) {
-            self.at = match byte {
-                b' ' | b'\t' | 0x0b | 0x0c => self.at + 1,
-                b'\n' | b'\r' if cross_lines => {
-                    self.at_line_start = true;
-                    self.at + 1
-                }
-                b'/' if bytes.get(self.at + 1) == Some(&b'/') => line_comment_end(bytes, self.at),
-                b'/' if bytes.get(self.at + 1) == Some(&b'*') => self.block_comment_end(bytes),
-                b'\\' => match splice_end(bytes, self.at) {
-                    Some(end) => end,
-                    None => return,
+        let mut at = self.at;
+        while let Some(&byte) = bytes.get(at) {
+            match CLASSES[usize::from(byte)] {
+                Class::Blank => at += 1,
+                Class::NewLine if cross_lines => (at, self.at_line_start) = (at + 1, true),
+                Class::Slash => match self.comment_or_splice_end(bytes, at) {
+                    Some(end) => at = end,
+                    None => break,
                 },
-                _ => return,
-            };
+                _ => break,
+            }
+        }
+        self.at = at;
+    }
+
+    #[inline(never)]
+    fn comment_or_splice_end(&mut self, bytes: &[u8], at: usize) -> Option<usize> {
+        match bytes[at..] {
+            [b'/', b'/', ..] => Some(line_comment_end(bytes, at)),
+            [b'/', b'*', ..] => Some(self.block_comment_end(bytes, at)),
+            _ => splice_end(bytes, at),
         }
     }
 
-    fn block_comment_end(&mut self, bytes: &[u8]) -> usize {
-        let body = self.at + 2;
-        match bytes[body..].windows(2).position(|pair| pair == b"*/") {
-            Some(length) => body + length + 2,
-            None => {
-                self.open_comment = Some(Span { start: self.at as u32, end: body as u32 });
-                bytes.len()
+    fn block_comment_end(&mut self, bytes: &[u8], start: usize) -> usize {
+        let mut slash = start + 2;
+        while let Some(next) = find(bytes, slash + 1, |byte| byte == b'/') {
+            if bytes[next - 1] == b'*' {
+                return next + 1;
             }
+            slash = next;
         }
+        self.open_comment = Some(Span { start: start as u32, end: start as u32 + 2 });
+        bytes.len()
     }
+}
+
+/// The first wanted byte from `start` on. Whole blocks are tested without a branch, which vectorises.
+fn find(bytes: &[u8], start: usize, is_wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    let lacks_it = |block: &&[u8; 16]| !block.iter().fold(false, |any, &it| any | is_wanted(it));
+    let at = start + 16 * bytes.get(start..)?.as_chunks().0.iter().take_while(lacks_it).count();
+    Some(at + bytes[at..].iter().position(|&byte| is_wanted(byte))?)
+}
+
+/// The first line break from `start` on.
+#[inline(never)]
+pub(crate) fn line_end(bytes: &[u8], start: usize) -> Option<usize> {
+    find(bytes, start, is_newline)
 }
 
 fn is_newline(byte: u8) -> bool {
@@ -143,12 +195,9 @@ fn splice_end(bytes: &[u8], at: usize) -> Option<usize> {
 
 fn line_comment_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
-        let Some(length) = bytes[at..].iter().position(|&byte| is_newline(byte)) else {
-            return bytes.len();
-        };
-        let end = at + length;
+        let Some(end) = line_end(bytes, at) else { return bytes.len() };
         // In Shift-JIS a backslash byte can be the second half of a character.
-        match splice_end(bytes, end - 1).filter(|_| length > 0 && bytes[end - 2].is_ascii()) {
+        match splice_end(bytes, end - 1).filter(|_| end > at && bytes[end - 2].is_ascii()) {
             Some(next_line) => at = next_line,
             None => return end,
         }
@@ -157,11 +206,12 @@ fn line_comment_end(bytes: &[u8], mut at: usize) -> usize {
 
 #[inline]
 fn word_end(bytes: &[u8], start: usize) -> usize {
-    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    let in_word = |byte: &&u8| CLASSES[usize::from(**byte)] <= Class::Digit;
     start + bytes[start..].iter().take_while(in_word).count()
 }
 
 /// A dot that follows the fraction starts a swizzle: `1.0.xx`, `2..xx`, `1.xx`.
+#[inline(never)]
 fn number_end(bytes: &[u8], start: usize) -> usize {
     let is_hex = matches!(bytes[start..], [b'0', b'x' | b'X', ..]);
     let mut end = word_end(bytes, start);
@@ -192,74 +242,63 @@ fn quoted_end(bytes: &[u8], start: usize) -> usize {
 }
 
 /// The kind and end of the token at `start`.
-#[inline]
-pub(crate) fn scan(text: &str, start: usize) -> (Kind, usize) {
-    let bytes = text.as_bytes();
-    match bytes[start..] {
-        [] | [b'\n' | b'\r', ..] => (Kind::End, start),
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Kind::Word, word_end(bytes, start)),
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_end(bytes, start)),
-        [b'"', ..] => (Kind::String, quoted_end(bytes, start)),
-        [b'\'', b'\\', _, b'\'', ..] => (Kind::Character, start + 4),
-        [b'\'', b' '..=b'~', b'\'', ..] => (Kind::Character, start + 3),
-        _ => match punctuation(&bytes[start..]) {
+#[inline(always)]
+pub(crate) fn scan(bytes: &[u8], start: usize) -> (Kind, usize) {
+    let class_at = |at: usize| bytes.get(at).map_or(Class::NewLine, |&it| CLASSES[usize::from(it)]);
+    let kind = match class_at(start) {
+        Class::Letter => return (Kind::Word, word_end(bytes, start + 1)),
+        Class::Digit => Kind::Number,
+        Class::NewLine => return (Kind::End, start),
+        _ => Kind::OF_BYTE[usize::from(bytes[start])],
+    };
+    match (kind, class_at(start + 1)) {
+        (Kind::Number, _) | (Kind::Dot, Class::Digit) => (Kind::Number, number_end(bytes, start)),
+        (Kind::Stray, _) => quoted_or_stray(bytes, start),
+        (_, Class::Joining) => match long_operator(&bytes[start..]) {
             Some(kind) => (kind, start + kind.spelling().len()),
-            None => (Kind::Stray, start + text[start..].chars().next().map_or(1, char::len_utf8)),
+            None => (kind, start + 1),
         },
+        _ => (kind, start + 1),
     }
 }
 
-#[inline]
-fn punctuation(bytes: &[u8]) -> Option<Kind> {
+#[cold]
+fn quoted_or_stray(bytes: &[u8], start: usize) -> (Kind, usize) {
+    match bytes[start..] {
+        [b'"', ..] => (Kind::String, quoted_end(bytes, start)),
+        [b'\'', b'\\', _, b'\'', ..] => (Kind::Character, start + 4),
+        [b'\'', b' '..=b'~', b'\'', ..] => (Kind::Character, start + 3),
+        // The first byte of a character in UTF-8 gives its length.
+        _ => (Kind::Stray, start + bytes[start].leading_ones().max(1) as usize),
+    }
+}
+
+#[inline(never)]
+fn long_operator(bytes: &[u8]) -> Option<Kind> {
     Some(match bytes {
-        [b'(', ..] => Kind::LeftParen,
-        [b')', ..] => Kind::RightParen,
-        [b'[', ..] => Kind::LeftBracket,
-        [b']', ..] => Kind::RightBracket,
-        [b'{', ..] => Kind::LeftBrace,
-        [b'}', ..] => Kind::RightBrace,
-        [b',', ..] => Kind::Comma,
-        [b';', ..] => Kind::Semicolon,
-        [b'?', ..] => Kind::Question,
-        [b'~', ..] => Kind::Tilde,
         [b':', b':', ..] => Kind::ColonColon,
-        [b':', ..] => Kind::Colon,
         [b'.', b'.', b'.', ..] => Kind::Ellipsis,
-        [b'.', ..] => Kind::Dot,
         [b'+', b'+', ..] => Kind::PlusPlus,
         [b'+', b'=', ..] => Kind::PlusEqual,
-        [b'+', ..] => Kind::Plus,
         [b'-', b'-', ..] => Kind::MinusMinus,
         [b'-', b'=', ..] => Kind::MinusEqual,
-        [b'-', ..] => Kind::Minus,
         [b'*', b'=', ..] => Kind::StarEqual,
-        [b'*', ..] => Kind::Star,
         [b'/', b'=', ..] => Kind::SlashEqual,
-        [b'/', ..] => Kind::Slash,
         [b'%', b'=', ..] => Kind::PercentEqual,
-        [b'%', ..] => Kind::Percent,
         [b'&', b'&', ..] => Kind::AndAnd,
         [b'&', b'=', ..] => Kind::AmpersandEqual,
-        [b'&', ..] => Kind::Ampersand,
         [b'|', b'|', ..] => Kind::BarBar,
         [b'|', b'=', ..] => Kind::BarEqual,
-        [b'|', ..] => Kind::Bar,
         [b'^', b'=', ..] => Kind::CaretEqual,
-        [b'^', ..] => Kind::Caret,
         [b'!', b'=', ..] => Kind::BangEqual,
-        [b'!', ..] => Kind::Bang,
         [b'=', b'=', ..] => Kind::EqualEqual,
-        [b'=', ..] => Kind::Equal,
         [b'<', b'<', b'=', ..] => Kind::ShiftLeftEqual,
         [b'<', b'<', ..] => Kind::ShiftLeft,
         [b'<', b'=', ..] => Kind::LessEqual,
-        [b'<', ..] => Kind::Less,
         [b'>', b'>', b'=', ..] => Kind::ShiftRightEqual,
         [b'>', b'>', ..] => Kind::ShiftRight,
         [b'>', b'=', ..] => Kind::GreaterEqual,
-        [b'>', ..] => Kind::Greater,
         [b'#', b'#', ..] => Kind::HashHash,
-        [b'#', ..] => Kind::Hash,
         _ => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! An HLSL front end that behaves as fxc does, from Direct3D 9 style to Shader Model 5.1.
 //!
-//! [`translate`] takes source text and gives IR: the functions that one entry point reaches, in a
+//! A [`Translator`] takes source text and gives IR: the functions that one entry point reaches, in a
 //! [`Module`], and a [`Unit`] that holds their semantics, uniforms and registers. `hlsl-link` turns
 //! the two into a shader. The steps are plain functions:
 //!
@@ -18,16 +18,17 @@
 //!
 //! ```
 //! use dxbc_ir::Module;
-//! use hlsl_front::{Options, Source, translate};
+//! use hlsl_front::{Options, Source, Translator};
 //!
 //! let text = "float4 tint;\nfloat4 main() : SV_Target { float3 rgb = tint; return rgb.xyzz; }";
-//! let mut module = Module::default();
-//! let result = translate(Source::new("tint.hlsl", text), &Options::new("ps_5_0".parse()?), &mut module);
+//! let (mut translator, mut module, mut diagnostics) = (Translator::default(), Module::default(), Vec::new());
+//! let (source, options) = (Source::new("tint.hlsl", text), Options::new("ps_5_0".parse()?));
+//! let unit = translator.translate(source, &options, &mut module, &mut diagnostics);
 //!
-//! assert_eq!(result.output.map(|unit| unit.uniforms.len()), Some(1));
-//! let warning = &result.diagnostics[0];
-//! assert_eq!(warning.message, "`float4` is truncated to `float3`");
-//! assert_eq!(result.sources.locate(warning.span).map(|at| (at.line, at.column)), Some((2, 42)));
+//! assert_eq!(unit.map(|unit| unit.uniforms.len()), Some(1));
+//! assert_eq!(diagnostics[0].message, "`float4` is truncated to `float3`");
+//! let location = translator.sources().locate(diagnostics[0].span);
+//! assert_eq!(location.map(|at| (at.line, at.column)), Some((2, 42)));
 //! # Ok::<(), dxbc_ir::hlsl::UnknownProfile>(())
 //! ```
 
@@ -45,6 +46,7 @@ mod lexer;
 pub mod limits;
 mod literal;
 mod lower;
+mod map;
 mod parse;
 mod preprocess;
 mod source;
@@ -52,7 +54,7 @@ mod symbol;
 mod token;
 mod types;
 
-use dxbc_ir::hlsl::{Diagnostic, Profile, Severity, Unit};
+use dxbc_ir::hlsl::{Diagnostic, Profile, Unit};
 use dxbc_ir::{Majorness, Module};
 
 use diagnostic::Report;
@@ -82,15 +84,15 @@ impl<'a> Source<'a> {
 }
 
 /// What fxc takes on its command line.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Options {
+pub struct Options<'a> {
     /// `/T`: the stage and shader model.
     pub profile: Profile,
     /// `/E`: the entry point, which may be `space::name`.
-    pub entry: String,
+    pub entry: &'a str,
     /// `/D`: macros, each a name and its replacement.
-    pub defines: Vec<(String, String)>,
+    pub defines: &'a [(String, String)],
     /// `/Zpr` or `/Zpc`: how matrices are stored where the source does not say.
     pub pack_matrix: Option<Majorness>,
     /// `/Gec`: from Shader Model 4 on, Direct3D 9's semantics keep their meaning, and a shader may
@@ -100,13 +102,13 @@ pub struct Options {
     pub half_is_medium: bool,
 }
 
-impl Options {
+impl Options<'_> {
     /// The entry point `main`, and nothing else set.
     pub fn new(profile: Profile) -> Self {
         Self {
             profile,
-            entry: "main".to_owned(),
-            defines: Vec::new(),
+            entry: "main",
+            defines: &[],
             pack_matrix: None,
             backwards_compatible: false,
             half_is_medium: false,
@@ -114,50 +116,105 @@ impl Options {
     }
 }
 
-/// What a run gives, whether or not it succeeds.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Outcome<T> {
-    /// The result, unless a diagnostic is an error.
-    pub output: Option<T>,
-    /// Errors and warnings, in the order found.
-    pub diagnostics: Vec<Diagnostic>,
-    /// The files read, which also say where each diagnostic and instruction comes from.
-    pub sources: Sources,
+/// Translates sources one after another, reusing its memory. No result depends on an earlier one.
+///
+/// Each run adds its errors and warnings to `diagnostics`, in the order found, and gives `None` if
+/// there is an error.
+#[derive(Default)]
+pub struct Translator {
+    sources: Sources,
+    symbols: Symbols,
+    preprocessor: preprocess::Memory,
+    type_names: parse::Names,
+    ast: ast::Ast,
+    checker: check::Memory,
+    program: hir::Program,
+    lowerer: lower::Memory,
+    unit: Option<Unit>,
 }
 
-impl<T> Outcome<T> {
-    fn of(
-        run: impl FnOnce(&mut Sources, &mut Symbols, &mut Report) -> diagnostic::Result<T>,
-    ) -> Self {
-        let (mut sources, mut report) = (Sources::default(), Report::default());
-        let output = run(&mut sources, &mut Symbols::new(), &mut report).ok();
-        let diagnostics = report.finish(&sources);
-        let is_clean = diagnostics.iter().all(|it| it.severity != Severity::Error);
-        Self { output: output.filter(|_| is_clean), diagnostics, sources }
+impl Translator {
+    /// Empties `module` and fills it with the entry point and all that it reaches.
+    pub fn translate(
+        &mut self,
+        source: Source<'_>,
+        options: &Options<'_>,
+        module: &mut Module,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<&Unit> {
+        self.forget_unit();
+        module.reset(options.profile.stage());
+        let mut report = Report::default();
+        let status = self.run(source, options, module, &mut report);
+        if !report.finish(&self.sources, diagnostics) || status.is_err() {
+            self.forget_unit();
+        }
+        self.unit()
+    }
+
+    /// Runs the preprocessor alone. The text that it gives compiles to the same shader.
+    pub fn preprocess(
+        &mut self,
+        source: Source<'_>,
+        defines: &[(String, String)],
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<String> {
+        self.forget_unit();
+        let (Self { sources, symbols, preprocessor, .. }, mut report) = (self, Report::default());
+        let tokens = preprocess::run(source, defines, sources, symbols, &mut report, preprocessor);
+        let is_clean = report.finish(sources, diagnostics);
+        Some(tokens.ok().filter(|_| is_clean)?.print(sources, symbols))
+    }
+
+    /// The unit that the last run gave.
+    pub fn unit(&self) -> Option<&Unit> {
+        self.unit.as_ref()
+    }
+
+    /// The files that the last run read, which say where each diagnostic and instruction comes from.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Each step first empties the memory that it is given.
+    fn run(
+        &mut self,
+        source: Source<'_>,
+        options: &Options<'_>,
+        module: &mut Module,
+        report: &mut Report,
+    ) -> diagnostic::Result<()> {
+        let Self {
+            sources,
+            symbols,
+            preprocessor,
+            type_names,
+            ast,
+            checker,
+            program,
+            lowerer,
+            unit,
+        } = self;
+        let text =
+            preprocess::run(source, options.defines, sources, symbols, report, preprocessor)?;
+        parse::run(&mut text.tokens, symbols, report, type_names, ast)?;
+        lowerer.reset(ast.exprs.len() + ast.stmts.len());
+        let mut context = lower::Context { symbols, options, report, module, memory: lowerer };
+        let entry = check::run(ast, &mut context, checker, program)?;
+        *unit = Some(lower::run(program, &entry, context)?);
+        Ok(())
+    }
+
+    fn forget_unit(&mut self) {
+        if let Some(unit) = &mut self.unit {
+            self.lowerer.reclaim(unit);
+        }
+        self.unit = None;
     }
 }
 
-/// Runs the preprocessor alone. The text that it gives compiles to the same shader.
-pub fn preprocess(source: Source<'_>, defines: &[(String, String)]) -> Outcome<String> {
-    Outcome::of(|sources, symbols, report| {
-        let preprocessed = preprocess::run(source, defines, sources, symbols, report)?;
-        Ok(preprocessed.print(sources, symbols))
-    })
-}
-
-/// Empties `module` and fills it with the entry point and all that it reaches.
-pub fn translate(source: Source<'_>, options: &Options, module: &mut Module) -> Outcome<Unit> {
-    module.reset(options.profile.stage());
-    Outcome::of(|sources, symbols, report| {
-        let mut tokens =
-            preprocess::run(source, &options.defines, sources, symbols, report)?.tokens;
-        let ast = parse::run(&mut tokens, symbols, report)?;
-        drop(tokens);
-        let mut state = lower::State::new(ast.exprs.len() + ast.stmts.len());
-        let mut context = lower::Context { symbols, options, report, module, state: &mut state };
-        let (program, entry) = check::run(&ast, &mut context)?;
-        drop(ast);
-        lower::run(&program, &entry, context)
-    })
+impl std::fmt::Debug for Translator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Translator").field("sources", &self.sources).finish_non_exhaustive()
+    }
 }

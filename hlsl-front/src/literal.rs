@@ -30,21 +30,25 @@ pub(crate) fn number(text: &str) -> Option<(Number, Scalar)> {
     integer(text).or_else(|| float(text))
 }
 
+/// Cuts `text` before the run of ASCII characters at its end that `is_in_suffix` takes.
+pub(crate) fn split_suffix(text: &str, is_in_suffix: impl Fn(u8) -> bool) -> (&str, &str) {
+    text.split_at(text.bytes().rposition(|byte| !is_in_suffix(byte)).map_or(0, |last| last + 1))
+}
+
 fn integer(text: &str) -> Option<(Number, Scalar)> {
-    let body = text.trim_end_matches(['u', 'U', 'l', 'L']);
+    let (body, suffix) = split_suffix(text, |byte| matches!(byte, b'u' | b'U' | b'l' | b'L'));
     let (radix, digits) = match body.as_bytes() {
         [b'0', b'x' | b'X', _, ..] => (16, &body[2..]),
         [b'0', b'b' | b'B', _, ..] => (2, &body[2..]),
         [b'0', ..] => (8, body),
         _ => (10, body),
     };
-    let value = digits.chars().try_fold(0i64, |value, digit| {
+    let value = digits.bytes().map(char::from).try_fold(0i64, |value, digit| {
         Some(value.wrapping_mul(radix.into()).wrapping_add(digit.to_digit(radix)?.into()))
     })?;
-    let suffix = &text[body.len()..];
     let scalar = match suffix {
         _ if suffix.len() > 3 => return None,
-        _ if suffix.contains(['u', 'U']) || radix == 16 => Scalar::Uint,
+        _ if suffix.bytes().any(|byte| matches!(byte, b'u' | b'U')) || radix == 16 => Scalar::Uint,
         "" => Scalar::LiteralInt,
         _ => Scalar::Int,
     };
@@ -52,12 +56,15 @@ fn integer(text: &str) -> Option<(Number, Scalar)> {
 }
 
 fn float(text: &str) -> Option<(Number, Scalar)> {
-    if let Some((_, special)) = text.split_once(".#") {
-        return (special == "INF").then_some((Number::Float(f64::INFINITY), Scalar::LiteralFloat));
+    if text.bytes().any(|byte| byte == b'#') {
+        return text
+            .ends_with(".#INF")
+            .then_some((Number::Float(f64::INFINITY), Scalar::LiteralFloat));
     }
-    let body = text.trim_end_matches(['f', 'F', 'h', 'H', 'l', 'L']);
-    let scalar = match &text[body.len()..] {
-        "" if body.contains(['.', 'e', 'E']) => Scalar::LiteralFloat,
+    let (body, suffix) =
+        split_suffix(text, |byte| matches!(byte, b'f' | b'F' | b'h' | b'H' | b'l' | b'L'));
+    let scalar = match suffix {
+        "" if body.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => Scalar::LiteralFloat,
         "f" | "F" => Scalar::Float,
         "h" | "H" => Scalar::Half,
         "l" | "L" | "lf" | "LF" => Scalar::Double,

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::map::Map;
+use crate::{lexer, literal};
+
 pub(crate) use dxbc_ir::hlsl::TextRange as Span;
 
 /// Turns a file's bytes into text: UTF-8, or UTF-16 with a byte-order mark.
@@ -29,16 +32,15 @@ pub struct Location<'a> {
 }
 
 /// One inclusion of a file.
-#[derive(Debug)]
 struct File {
-    name: String,
+    /// A part of [`Sources::names`].
+    name: Range<usize>,
     range: Range<u32>,
     included_at: Option<Span>,
     line_starts: std::sync::OnceLock<Vec<u32>>,
     line_directives: Vec<LineDirective>,
 }
 
-#[derive(Debug)]
 struct LineDirective {
     at: u32,
     next_line: u32,
@@ -46,20 +48,26 @@ struct LineDirective {
 }
 
 /// The files of one compilation. Spans are offsets into their joined text.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Sources {
     text: String,
+    names: String,
     files: Vec<File>,
+    included: Map<String, ()>,
     /// Each macro call in a file, with the name in its `#define`.
     macro_calls: Vec<(Span, Span)>,
 }
 
+impl std::fmt::Debug for Sources {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.files.iter().map(|file| self.name(file))).finish()
+    }
+}
+
 impl Sources {
     /// The names of the included files, each once, in the order first read.
-    pub fn included_files(&self) -> Vec<&str> {
-        let included = self.files.iter().filter(|file| file.included_at.is_some());
-        let names: indexmap::IndexSet<&str> = included.map(|file| &*file.name).collect();
-        names.into_iter().collect()
+    pub fn included_files(&self) -> impl Iterator<Item = &str> {
+        self.included.entries().iter().map(|(name, ())| name.as_str())
     }
 
     /// Where `span` starts, or `None` if it is not in any file.
@@ -68,7 +76,7 @@ impl Sources {
         let file = self.file_at(span.start)?;
         let line_start = self.line_starts(file)[self.line_index(file, span.start)] as usize;
         let rest = &self.text[line_start..file.range.end as usize];
-        let line_text = rest.split(['\r', '\n']).next().unwrap_or_default();
+        let line_text = &rest[..lexer::line_end(rest.as_bytes(), 0).unwrap_or(rest.len())];
         let within = |offset: u32| {
             let offset = (offset as usize).saturating_sub(line_start).min(line_text.len());
             (0..=offset).rev().find(|&at| line_text.is_char_boundary(at)).unwrap_or(0)
@@ -88,7 +96,7 @@ impl Sources {
                 let lines_after = index - self.line_index(file, directive.at) as u32;
                 (&directive.file, directive.next_line.saturating_add(lines_after).saturating_sub(1))
             }
-            None => (&file.name, index + 1),
+            None => (self.name(file), index + 1),
         })
     }
 
@@ -109,6 +117,15 @@ impl Sources {
         path
     }
 
+    pub(crate) fn clear(&mut self) {
+        let Self { text, names, files, included, macro_calls } = self;
+        text.clear();
+        names.clear();
+        files.clear();
+        included.clear();
+        macro_calls.clear();
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.text
     }
@@ -118,10 +135,15 @@ impl Sources {
         self.text.reserve(text.len() + 1);
         self.text.push('\n');
         let start = self.text.len() as u32;
-        self.text.push_str(text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']));
+        let (text, _padding) = literal::split_suffix(text, |byte| matches!(byte, 0 | 0x1a));
+        self.text.push_str(text.trim_start_matches('\u{feff}'));
+        self.names.push_str(name);
+        if included_at.is_some() {
+            self.included.add(name.to_owned(), ());
+        }
         let range = start..self.text.len() as u32;
         self.files.push(File {
-            name: name.to_owned(),
+            name: self.names.len() - name.len()..self.names.len(),
             range: range.clone(),
             included_at,
             line_starts: Default::default(),
@@ -144,7 +166,11 @@ impl Sources {
 
     /// The name that the file at `offset` was opened by.
     pub(crate) fn real_name(&self, offset: u32) -> &str {
-        self.file_at(offset).map_or("", |file| &file.name)
+        self.file_at(offset).map_or("", |file| self.name(file))
+    }
+
+    fn name(&self, file: &File) -> &str {
+        &self.names[file.name.clone()]
     }
 
     fn include_sites(&self, offset: u32) -> impl Iterator<Item = Span> {
@@ -163,13 +189,12 @@ impl Sources {
 
     fn line_starts<'a>(&self, file: &'a File) -> &'a [u32] {
         file.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends_line = |&at: &u32| match bytes[at as usize] {
-                b'\r' => bytes.get(at as usize + 1) != Some(&b'\n'),
-                byte => byte == b'\n',
+            let bytes = &self.text.as_bytes()[..file.range.end as usize];
+            let next_line = |&start: &u32| {
+                let end = lexer::line_end(bytes, start as usize)?;
+                Some(end as u32 + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 })
             };
-            let later = file.range.clone().filter(ends_line).map(|at| at + 1);
-            std::iter::once(file.range.start).chain(later).collect()
+            std::iter::successors(Some(file.range.start), next_line).collect()
         })
     }
 

@@ -1,7 +1,7 @@
 //! Interned spellings. Later passes keep their facts about a name in arrays indexed by symbol.
 
 use std::hash::{BuildHasher, Hasher};
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use foldhash::fast::FixedState;
 
@@ -22,32 +22,46 @@ struct Entry {
     keyword: Option<Keyword>,
 }
 
+/// A place in the hash table. [`Symbol::EMPTY`] marks a free one.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    hash: u32,
+    symbol: Symbol,
+}
+
 /// All spellings share one buffer, so interning does not allocate per name.
+#[derive(Default)]
 pub(crate) struct Symbols {
     text: String,
     entries: Vec<Entry>,
-    /// Open addressing with linear probing; [`Symbol::EMPTY`] marks a free slot.
-    slots: Vec<Symbol>,
+    /// Open addressing with linear probing.
+    slots: Vec<Slot>,
 }
 
 impl Symbols {
-    pub(crate) fn new() -> Self {
-        let mut entries = Vec::with_capacity(256);
+    /// Leaves only the empty spelling, in a table that suits a source of this many bytes.
+    pub(crate) fn reset(&mut self, source_bytes: usize) {
+        let Self { text, entries, slots } = self;
+        text.clear();
+        entries.clear();
         entries.push(Entry { start: 0, end: 0, keyword: None });
-        Self { text: String::with_capacity(2048), entries, slots: vec![Symbol::EMPTY; 512] }
+        slots.clear();
+        slots.resize((source_bytes / 8).clamp(128, 2048).next_power_of_two(), Slot::default());
     }
 
+    #[inline(never)]
     pub(crate) fn intern(&mut self, text: &str) -> Symbol {
-        let slot = self.slot_of(text);
-        if self.slots[slot] != Symbol::EMPTY || text.is_empty() {
-            return self.slots[slot];
+        let hash = hash(text);
+        let slot = self.slot_of(text, hash);
+        if self.slots[slot].symbol != Symbol::EMPTY || text.is_empty() {
+            return self.slots[slot].symbol;
         }
         let symbol = Symbol(self.entries.len() as u32);
         let start = self.text.len() as u32;
         self.text.push_str(text);
         let end = self.text.len() as u32;
         self.entries.push(Entry { start, end, keyword: Keyword::from_spelling(text) });
-        self.slots[slot] = symbol;
+        self.slots[slot] = Slot { hash, symbol };
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();
         }
@@ -56,39 +70,59 @@ impl Symbols {
 
     /// The symbol of `text`, if the source spells it anywhere.
     pub(crate) fn find(&self, text: &str) -> Option<Symbol> {
-        Some(self.slots[self.slot_of(text)]).filter(|&symbol| symbol != Symbol::EMPTY)
+        Some(self.slots[self.slot_of(text, hash(text))].symbol)
+            .filter(|&symbol| symbol != Symbol::EMPTY)
     }
 
     pub(crate) fn keyword(&self, symbol: Symbol) -> Option<Keyword> {
         self.entries[symbol.0 as usize].keyword
     }
 
-    fn slot_of(&self, text: &str) -> usize {
-        let mut hasher = FixedState::default().build_hasher();
-        hasher.write(text.as_bytes());
+    #[inline]
+    fn slot_of(&self, text: &str, hash: u32) -> usize {
         let mask = self.slots.len() - 1;
-        let mut slot = hasher.finish() as usize & mask;
-        while self.slots[slot] != Symbol::EMPTY && &self[self.slots[slot]] != text {
-            slot = (slot + 1) & mask;
+        let mut at = hash as usize & mask;
+        while let slot = self.slots[at]
+            && slot.symbol != Symbol::EMPTY
+            && (slot.hash != hash
+                || self.text.as_bytes()[self.range(slot.symbol)] != *text.as_bytes())
+        {
+            at = (at + 1) & mask;
         }
-        slot
+        at
     }
 
+    fn range(&self, symbol: Symbol) -> Range<usize> {
+        let entry = &self.entries[symbol.0 as usize];
+        entry.start as usize..entry.end as usize
+    }
+
+    #[cold]
     fn grow(&mut self) {
-        self.slots = vec![Symbol::EMPTY; self.slots.len() * 4];
+        let count = self.slots.len() * 4;
+        self.slots.clear();
+        self.slots.resize(count, Slot::default());
         for symbol in (1..self.entries.len() as u32).map(Symbol) {
-            let slot = self.slot_of(&self[symbol]);
-            self.slots[slot] = symbol;
+            let hash = hash(&self[symbol]);
+            let slot = self.slot_of(&self[symbol], hash);
+            self.slots[slot] = Slot { hash, symbol };
         }
     }
+}
+
+#[inline]
+fn hash(text: &str) -> u32 {
+    let mut hasher = FixedState::default().build_hasher();
+    hasher.write(text.as_bytes());
+    hasher.finish() as u32
 }
 
 impl Index<Symbol> for Symbols {
     type Output = str;
 
+    #[inline(never)]
     fn index(&self, symbol: Symbol) -> &str {
-        let entry = &self.entries[symbol.0 as usize];
-        &self.text[entry.start as usize..entry.end as usize]
+        &self.text[self.range(symbol)]
     }
 }
 
@@ -99,6 +133,17 @@ pub(crate) struct SymbolMap<T> {
     unset: T,
 }
 
+impl<T: Copy> SymbolMap<T> {
+    pub(crate) fn clear(&mut self) {
+        self.values.clear();
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, index: usize) {
+        self.values.resize((index + 1).next_multiple_of(64), self.unset);
+    }
+}
+
 impl<T> Index<Symbol> for SymbolMap<T> {
     type Output = T;
 
@@ -107,11 +152,11 @@ impl<T> Index<Symbol> for SymbolMap<T> {
     }
 }
 
-impl<T: Default> IndexMut<Symbol> for SymbolMap<T> {
+impl<T: Copy> IndexMut<Symbol> for SymbolMap<T> {
     fn index_mut(&mut self, symbol: Symbol) -> &mut T {
         let index = symbol.0 as usize;
         if index >= self.values.len() {
-            self.values.resize_with((index + 1).next_power_of_two().max(128), T::default);
+            self.grow(index);
         }
         &mut self.values[index]
     }

@@ -17,14 +17,21 @@ macro_rules! token_kinds {
             Stray,
             /// The end of a line inside a directive, or of the input.
             End,
-            /// In a macro's body, the argument at this position.
-            Parameter(u8),
             /// In tokens waiting to be read, the end of the named macro's expansion.
             MacroEnd,
             $($name,)*
         }
 
         impl Kind {
+            /// By byte: the punctuation that it is by itself, or else [`Kind::Stray`].
+            pub(crate) const OF_BYTE: [Self; 256] = {
+                let mut kinds = [Self::Stray; 256];
+                $(if let [byte] = $spelling.as_bytes() {
+                    kinds[*byte as usize] = Self::$name;
+                })*
+                kinds
+            };
+
             /// The spelling of punctuation; empty for other tokens.
             pub(crate) fn spelling(self) -> &'static str {
                 match self {

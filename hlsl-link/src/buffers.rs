@@ -6,7 +6,22 @@ use dxbc_ir::{BufferKind, LayoutId, Module};
 use crate::limits;
 use crate::report::{Report, Result};
 
-pub(crate) fn check(module: &Module, unit: &Unit, report: &mut Report<'_>) -> Result<()> {
+/// The bytes of a buffer that one uniform takes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Extent {
+    buffer: usize,
+    start: u32,
+    end: u32,
+    uniform: usize,
+}
+
+/// `extents` is only room to work in.
+pub(crate) fn check(
+    module: &Module,
+    unit: &Unit,
+    extents: &mut Vec<Extent>,
+    report: &mut Report<'_>,
+) -> Result<()> {
     let used_buffer = |claim: &Claim| {
         claim
             .resources
@@ -26,26 +41,21 @@ pub(crate) fn check(module: &Module, unit: &Unit, report: &mut Report<'_>) -> Re
             )?;
         }
     }
-    let extent = |uniform: &Uniform| {
-        let storage = uniform.storage?;
+    let extent = |(uniform, declared): (usize, &Uniform)| {
+        let storage = declared.storage?;
         let layout: LayoutId = used_buffer(&unit.claims[storage.buffer])?.layout;
         let field = module.layouts.part(layout, storage.member);
-        Some((
-            storage.buffer,
-            field.offset,
-            field.offset.saturating_add(module.layouts.size(field.layout)),
-        ))
+        let end = field.offset.saturating_add(module.layouts.size(field.layout));
+        Some(Extent { buffer: storage.buffer, start: field.offset, end, uniform })
     };
-    let mut members: Vec<_> =
-        unit.uniforms.iter().filter_map(|uniform| Some((extent(uniform)?, uniform))).collect();
-    members.sort_by_key(|&(extent, _)| extent);
-    for pair in members.windows(2) {
-        let &[((buffer, _, end), first), ((other_buffer, start, _), second)] = pair else {
-            continue;
-        };
+    extents.clear();
+    extents.extend(unit.uniforms.iter().enumerate().filter_map(extent));
+    extents.sort_unstable();
+    for (earlier, later) in extents.iter().zip(extents.iter().skip(1)) {
+        let [first, second] = [earlier, later].map(|it| &unit.uniforms[it.uniform]);
         // Direct3D 9 gives registers only to the uniforms in use.
         let counts = !unit.profile.is_d3d9() || first.is_used && second.is_used;
-        if buffer == other_buffer && start < end && counts {
+        if earlier.buffer == later.buffer && later.start < earlier.end && counts {
             let [first_name, second_name] = [first, second].map(|it| &module[it.declaration.name]);
             report.glslang_form(
                 second.declaration.range,

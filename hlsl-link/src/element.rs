@@ -139,26 +139,45 @@ pub(crate) fn gather(
     ty: Type,
     next: &mut impl FnMut(&mut Builder<'_>) -> Value,
 ) -> Value {
-    let mut gather_part = |b: &mut Builder<'_>, index, shape| {
-        let part = b.types.part(ty, index).unwrap_or(ty);
-        gather(b, unit, shape, part, next)
-    };
-    let parts: Values = match *class {
-        _ if dimensions > 0 => (0..b.types.part_count(ty))
-            .map(|at| gather_part(b, at, (class, dimensions - 1)))
-            .collect(),
-        Class::Struct(ref members) => (0..)
-            .zip(unit.members_of(members))
-            .map(|(at, it)| gather_part(b, at, (&it.class, it.lengths.len())))
-            .collect(),
+    let mut parts = Values::new();
+    let members = match *class {
+        _ if dimensions > 0 => None,
+        Class::Struct(ref members) => Some(unit.members_of(members)),
         Class::Matrix { rows, columns, major, .. } => {
-            let stored: Values = (0..if major == Majorness::Row { rows } else { columns })
-                .map(|_| next(b))
-                .collect();
-            if major == Majorness::Row || ty.width() > 0 { stored } else { transposed(b, &stored) }
+            return gather_matrix(b, (rows, columns, major), ty, next);
         }
         Class::Vector(..) | Class::Object => return next(b),
     };
+    for at in 0..b.types.part_count(ty) {
+        let part = b.types.part(ty, at).unwrap_or(ty);
+        parts.push(gather(b, unit, inner_shape((class, dimensions), members, at), part, next));
+    }
+    b.construct(ty, &parts)
+}
+
+/// The class and dimensions of a member, or without `members`, of an element.
+fn inner_shape<'a>(
+    (class, dimensions): (&'a Class, usize),
+    members: Option<&'a [Declaration]>,
+    at: u32,
+) -> (&'a Class, usize) {
+    match members.and_then(|it| it.get(at as usize)) {
+        Some(member) => (&member.class, member.lengths.len()),
+        None => (class, dimensions.saturating_sub(1)),
+    }
+}
+
+#[cold]
+fn gather_matrix(
+    b: &mut Builder<'_>,
+    (rows, columns, major): (u32, u32, Majorness),
+    ty: Type,
+    next: &mut impl FnMut(&mut Builder<'_>) -> Value,
+) -> Value {
+    let stored: Values =
+        (0..if major == Majorness::Row { rows } else { columns }).map(|_| next(b)).collect();
+    let parts =
+        if major == Majorness::Row || ty.width() > 0 { stored } else { transposed(b, &stored) };
     b.construct(ty, &parts)
 }
 
@@ -170,31 +189,34 @@ pub(crate) fn scatter(
     value: Value,
     put: &mut impl FnMut(&mut Builder<'_>, Value),
 ) {
-    let count = b.types.part_count(b.ty(value));
-    let mut scatter_part = |b: &mut Builder<'_>, index, shape| {
-        let part = b.extract(value, index);
-        scatter(b, unit, shape, part, put);
-    };
-    match *class {
-        _ if dimensions > 0 => {
-            (0..count).for_each(|at| scatter_part(b, at, (class, dimensions - 1)))
-        }
-        Class::Struct(ref members) => {
-            (0..)
-                .zip(unit.members_of(members))
-                .for_each(|(at, it)| scatter_part(b, at, (&it.class, it.lengths.len())));
-        }
+    let members = match *class {
+        _ if dimensions > 0 => None,
+        Class::Struct(ref members) => Some(unit.members_of(members)),
         Class::Matrix { rows, columns, major, .. }
             if (if major == Majorness::Row { rows } else { columns }) > 1 =>
         {
-            let parts: Values = (0..count).map(|at| b.extract(value, at)).collect();
-            let is_grid = b.ty(value).width() == 0;
-            let stored =
-                if is_grid && major == Majorness::Column { transposed(b, &parts) } else { parts };
-            stored.into_iter().for_each(|vector| put(b, vector));
+            return scatter_matrix(b, major, value, put);
         }
-        _ => put(b, value),
+        _ => return put(b, value),
+    };
+    for at in 0..b.types.part_count(b.ty(value)) {
+        let part = b.extract(value, at);
+        scatter(b, unit, inner_shape((class, dimensions), members, at), part, put);
     }
+}
+
+#[cold]
+fn scatter_matrix(
+    b: &mut Builder<'_>,
+    major: Majorness,
+    value: Value,
+    put: &mut impl FnMut(&mut Builder<'_>, Value),
+) {
+    let parts: Values =
+        (0..b.types.part_count(b.ty(value))).map(|at| b.extract(value, at)).collect();
+    let is_grid = b.ty(value).width() == 0;
+    let stored = if is_grid && major == Majorness::Column { transposed(b, &parts) } else { parts };
+    stored.into_iter().for_each(|vector| put(b, vector));
 }
 
 fn transposed(b: &mut Builder<'_>, vectors: &[Value]) -> Values {

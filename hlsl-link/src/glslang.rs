@@ -53,6 +53,7 @@ struct Candidate<'a> {
 
 impl GlslangNumbering {
     /// Stated bindings are taken first, used or not. The rest go to what the code names.
+    #[cold]
     pub(crate) fn assign_bindings(
         &self,
         module: &mut Module,
@@ -164,6 +165,7 @@ impl GlslangNumbering {
 }
 
 /// In glslang each row of an input or output matrix takes a location, however it is declared.
+#[cold]
 pub(crate) fn with_matrices_by_row(unit: &Unit) -> Unit {
     let mut unit = unit.clone();
     let functions = [&mut unit.entry].into_iter().chain(&mut unit.patch_constants);
@@ -181,6 +183,7 @@ pub(crate) fn with_matrices_by_row(unit: &Unit) -> Unit {
 
 /// Each input, and each output, takes the location after the one before, and shares it with none.
 /// Patch constants come last.
+#[cold]
 pub(crate) fn assign_locations(module: &mut Module, interface: &mut Interface) {
     let mut next = [0u32; 2];
     let mut place = |module: &mut Module, global: GlobalId, stated: Option<u32>| {

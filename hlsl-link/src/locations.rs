@@ -34,6 +34,7 @@ const VARYINGS: &Fixed = &[
 /// Other varyings are spread over this many locations, after as many fixed ones.
 const SPREAD: u32 = 16;
 
+#[inline(never)]
 pub(crate) fn assign(
     module: &Module,
     entries: &mut [Entry],

@@ -30,21 +30,15 @@ struct Row {
 }
 
 pub(crate) fn assign(stage: Stage, entries: &mut [Entry], report: &mut Report<'_>) -> Result<()> {
-    let mut tables: SmallVec<[(Side, u8); 4]> = SmallVec::new();
-    for table in entries.iter().map(|it| (it.table.side, it.table.stream)) {
-        if !tables.contains(&table) {
-            tables.push(table);
+    let table_of = |entry: &Entry| (entry.table.side, entry.table.stream);
+    for first in 0..entries.len() {
+        let table = table_of(&entries[first]);
+        if entries[..first].iter().all(|it| table_of(it) != table) {
+            let is_packed = |it: &&mut Entry| {
+                table_of(it) == table && !matches!(it.meaning, Meaning::Special(_))
+            };
+            pack(stage, &mut entries[first..], is_packed, report)?;
         }
-    }
-    for table in tables {
-        let is_in_table = |it: &&mut Entry| {
-            (it.table.side, it.table.stream) == table && !matches!(it.meaning, Meaning::Special(_))
-        };
-        pack(
-            stage,
-            &mut entries.iter_mut().filter(is_in_table).collect::<SmallVec<[_; 16]>>(),
-            report,
-        )?;
     }
     Ok(())
 }
@@ -63,9 +57,14 @@ pub(crate) fn stated_location(entry: &Entry, report: &mut Report<'_>) -> Result<
     }
 }
 
-fn pack(stage: Stage, entries: &mut [&mut Entry], report: &mut Report<'_>) -> Result<()> {
+fn pack(
+    stage: Stage,
+    entries: &mut [Entry],
+    is_packed: impl Fn(&&mut Entry) -> bool,
+    report: &mut Report<'_>,
+) -> Result<()> {
     let mut rows = SmallVec::<[Row; 16]>::new();
-    for entry in entries.iter_mut() {
+    for entry in entries.iter_mut().filter(&is_packed) {
         let Some(register) = stated_location(entry, report)? else { continue };
         if rows.iter().any(|row| row.register == register) {
             return report.fail(entry.part.range, format!("location {register} is taken twice"));
@@ -74,7 +73,7 @@ fn pack(stage: Stage, entries: &mut [&mut Entry], report: &mut Report<'_>) -> Re
         entry.register = Some(register);
     }
     let mut next = 0;
-    for entry in entries.iter_mut().filter(|it| it.register.is_none()) {
+    for entry in entries.iter_mut().filter(|it| is_packed(it) && it.register.is_none()) {
         let (kind, width) = (kind_of(stage, entry), entry.part.ty.width());
         let is_factor = matches!(
             entry.meaning,

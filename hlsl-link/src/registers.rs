@@ -4,7 +4,6 @@
 //! states none then takes the first free run that is long enough.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use dxbc_ir::hlsl::{Claim, Length, Unit};
 use dxbc_ir::{BufferKind, GlobalId, GlobalKind, Module, Register, RegisterClass};
@@ -15,87 +14,112 @@ use crate::report::{Report, Result};
 /// One past the last register.
 const END: u64 = 1 << 32;
 
+/// The registers of one class in one space.
+type File = (RegisterClass, u32);
+
 /// A claim, with how many registers it takes.
-struct Need<'a> {
-    position: usize,
-    claim: &'a Claim,
+struct Need {
+    /// Its position among the unit's claims.
+    claim: usize,
+    turn: Turn,
     count: u64,
     /// One more than the last of its resources that is used, or 0.
     used: u64,
 }
 
-/// The taken registers, as runs from a start to an end, by class and space.
+/// The order in which claims are served. Equals go in the order of their claims.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Stated(File, u64),
+    Implied(Reverse<u64>),
+    /// Longer arrays of samplers go first.
+    Plain(Reverse<u32>),
+    Unbounded,
+}
+
+/// Registers that are taken.
+struct Run {
+    file: File,
+    start: u64,
+    end: u64,
+}
+
 #[derive(Default)]
-struct Taken(BTreeMap<(RegisterClass, u32, u64), u64>);
+pub(crate) struct Allocator {
+    needs: Vec<Need>,
+    /// In order, by file and start.
+    taken: Vec<Run>,
+}
 
-impl Taken {
-    fn take(&mut self, class: RegisterClass, space: u32, start: u64, end: u64) {
-        // Joining a run to the one before keeps the search short.
-        let before = self.0.range((class, space, 0)..=(class, space, start)).next_back();
-        let key = before
-            .filter(|&(_, &its_end)| its_end >= start)
-            .map_or((class, space, start), |(&key, _)| key);
-        let its_end = self.0.entry(key).or_insert(end);
-        *its_end = end.max(*its_end);
-    }
-
-    fn first_free(&self, class: RegisterClass, space: u32, count: u64) -> u64 {
-        let mut free = 0;
-        for (&(.., start), &end) in self.0.range((class, space, 0)..=(class, space, END)) {
-            if start >= free + count {
-                break;
-            }
-            free = free.max(end);
+impl Allocator {
+    /// Fills `registers` with each claim's first register, if it has one.
+    pub(crate) fn allocate(
+        &mut self,
+        module: &mut Module,
+        unit: &Unit,
+        render_targets: u32,
+        registers: &mut Vec<Option<Register>>,
+        report: &mut Report<'_>,
+    ) -> Result<()> {
+        let Self { needs, taken } = self;
+        needs.clear();
+        taken.clear();
+        registers.clear();
+        registers.resize(unit.claims.len(), None);
+        needs.extend(
+            unit.claims.iter().enumerate().filter_map(|(at, claim)| need(module, at, claim)),
+        );
+        needs.sort_unstable_by_key(|need| (need.turn, need.claim));
+        // Before Shader Model 5.1, render targets and UAVs share their slots.
+        let targets = if unit.profile.has_spaces() { 0 } else { render_targets };
+        check_stated(module, unit, needs, targets, report)?;
+        if targets > 0 {
+            take(taken, Run { file: (RegisterClass::Unordered, 0), start: 0, end: targets.into() });
         }
-        free
+        for need in needs.iter() {
+            let claim = &unit.claims[need.claim];
+            let file @ (class, space) = (claim.class, claim.space);
+            let start = claim.index.map_or_else(|| first_free(taken, file, need.count), u64::from);
+            // An unbounded array is one binding in Vulkan, so the registers after it stay usable.
+            let count = if claim.length == Length::Unbounded { 1 } else { need.count };
+            take(taken, Run { file, start, end: start + count });
+            check_limit(module, claim, need.used, start, report)?;
+            let register = Register { class, index: start as u32, space };
+            for &(global, distance) in &claim.resources {
+                if let GlobalKind::Resource(resource) = &mut module[global].kind {
+                    resource.register =
+                        Register { index: register.index.saturating_add(distance), ..register };
+                }
+            }
+            registers[need.claim] = Some(register);
+        }
+        Ok(())
     }
 }
 
-/// Returns each claim's first register, if it has one.
-pub(crate) fn allocate(
-    module: &mut Module,
-    unit: &Unit,
-    render_targets: u32,
-    report: &mut Report<'_>,
-) -> Result<Vec<Option<Register>>> {
-    let mut needs: Vec<Need<'_>> =
-        unit.claims.iter().enumerate().filter_map(|(at, claim)| need(module, at, claim)).collect();
-    needs.sort_by_key(|need| match need.claim.length {
-        _ if need.claim.index.is_some() => (0, Reverse(0)),
-        Length::Implied => (1, Reverse(need.count)),
-        Length::UpToLastUsed(declared) => (2, Reverse(declared.into())),
-        Length::Whole(_) => (2, Reverse(0)),
-        Length::Unbounded => (3, Reverse(0)),
-    });
-    // Before Shader Model 5.1, render targets and UAVs share their slots.
-    let targets = if unit.profile.has_spaces() { 0 } else { render_targets };
-    check_stated(module, &needs, targets, report)?;
-    let mut taken = Taken::default();
-    if targets > 0 {
-        taken.take(RegisterClass::Unordered, 0, 0, targets.into());
-    }
-    let mut registers = vec![None; unit.claims.len()];
-    for need in &needs {
-        let Claim { class, space, .. } = *need.claim;
-        let start =
-            need.claim.index.map_or_else(|| taken.first_free(class, space, need.count), u64::from);
-        let is_unbounded = need.claim.length == Length::Unbounded;
-        // An unbounded array is one binding in Vulkan, so the registers after it stay usable.
-        taken.take(class, space, start, start + if is_unbounded { 1 } else { need.count });
-        check_limit(module, need, start, report)?;
-        let register = Register { class, index: start as u32, space };
-        for &(global, distance) in &need.claim.resources {
-            if let GlobalKind::Resource(resource) = &mut module[global].kind {
-                resource.register =
-                    Register { index: register.index.saturating_add(distance), ..register };
-            }
+/// Stated runs come in order, and others join the run before, so little is ever moved.
+fn take(taken: &mut Vec<Run>, run: Run) {
+    let at = taken.partition_point(|it| (it.file, it.start) <= (run.file, run.start));
+    match taken[..at].last_mut() {
+        Some(before) if before.file == run.file && before.end >= run.start => {
+            before.end = before.end.max(run.end)
         }
-        registers[need.position] = Some(register);
+        _ => taken.insert(at, run),
     }
-    Ok(registers)
 }
 
-fn need<'a>(module: &Module, position: usize, claim: &'a Claim) -> Option<Need<'a>> {
+fn first_free(taken: &[Run], file: File, count: u64) -> u64 {
+    let mut free = 0;
+    for run in &taken[taken.partition_point(|it| it.file < file)..] {
+        if run.file != file || run.start >= free + count {
+            break;
+        }
+        free = free.max(run.end);
+    }
+    free
+}
+
+fn need(module: &Module, position: usize, claim: &Claim) -> Option<Need> {
     let is_pushed = |&(global, _): &(GlobalId, u32)| {
         module[global].buffer().is_some_and(|it| it.kind == BufferKind::PushConstant)
     };
@@ -113,45 +137,50 @@ fn need<'a>(module: &Module, position: usize, claim: &'a Claim) -> Option<Need<'
         Length::UpToLastUsed(_) | Length::Implied | Length::Unbounded => used.max(1),
     };
     let takes_part = (used > 0 || claim.index.is_some()) && !claim.resources.iter().any(is_pushed);
-    takes_part.then_some(Need { position, claim, count, used })
+    let turn = match (claim.index, claim.length) {
+        (Some(index), _) => Turn::Stated((claim.class, claim.space), index.into()),
+        (None, Length::Implied) => Turn::Implied(Reverse(count)),
+        (None, Length::UpToLastUsed(declared)) => Turn::Plain(Reverse(declared)),
+        (None, Length::Whole(_)) => Turn::Plain(Reverse(0)),
+        (None, Length::Unbounded) => Turn::Unbounded,
+    };
+    takes_part.then_some(Need { claim: position, turn, count, used })
 }
 
 /// Resources in use cannot state the same register, unless they also state their bindings.
 fn check_stated(
     module: &Module,
-    needs: &[Need<'_>],
+    unit: &Unit,
+    needs: &[Need],
     targets: u32,
     report: &mut Report<'_>,
 ) -> Result<()> {
-    let has_binding = |need: &Need<'_>| {
-        need.claim
-            .resources
-            .iter()
-            .any(|it| module[it.0].resource().is_some_and(|it| it.binding.is_some()))
-    };
-    let mut stated: Vec<_> = (needs.iter().filter(|it| it.used > 0 && !has_binding(it)))
-        .filter_map(|it| Some(((it.claim.class, it.claim.space), u64::from(it.claim.index?), it)))
-        .collect();
-    stated.sort_by_key(|&(file, start, _)| (file, start));
-    if let Some((_, _, need)) =
-        stated.iter().find(|it| it.0 == (RegisterClass::Unordered, 0) && it.1 < targets.into())
-    {
-        return report.fail(
-            need.claim.range,
-            format!("the render targets take the `u` registers below {targets}"),
-        );
-    }
-    for pair in stated.windows(2) {
-        let &[(file, start, first), (other_file, other_start, second)] = pair else { continue };
-        if file == other_file && other_start < start + first.used {
-            let names = [first, second].map(|it| &module[it.claim.name]);
-            let message = format!(
-                "`{}` and `{}` both take register {}{other_start}",
-                names[0],
-                names[1],
-                file.0.letter()
+    let has_binding =
+        |it: &(GlobalId, u32)| module[it.0].resource().is_some_and(|it| it.binding.is_some());
+    let mut previous = None::<(&Claim, u64)>;
+    for need in needs.iter().filter(|it| it.used > 0) {
+        let (Turn::Stated(file, start), claim) = (need.turn, &unit.claims[need.claim]) else {
+            break;
+        };
+        if claim.resources.iter().any(has_binding) {
+            continue;
+        }
+        if file == (RegisterClass::Unordered, 0) && start < targets.into() {
+            return report.fail(
+                claim.range,
+                format!("the render targets take the `u` registers below {targets}"),
             );
-            return report.fail(second.claim.range, message);
+        }
+        if let Some((other, end)) = previous.replace((claim, start + need.used))
+            && (other.class, other.space) == file
+            && start < end
+        {
+            let (first, second, letter) =
+                (&module[other.name], &module[claim.name], file.0.letter());
+            return report.fail(
+                claim.range,
+                format!("`{first}` and `{second}` both take register {letter}{start}"),
+            );
         }
     }
     Ok(())
@@ -159,22 +188,23 @@ fn check_stated(
 
 fn check_limit(
     module: &Module,
-    need: &Need<'_>,
+    claim: &Claim,
+    used: u64,
     start: u64,
     report: &mut Report<'_>,
 ) -> Result<()> {
-    let (profile, class) = (report.profile, need.claim.class);
+    let (profile, class) = (report.profile, claim.class);
     let limit = if profile.has_spaces() || profile.is_d3d9() {
         END
     } else {
         limits::REGISTERS[class as usize].into()
     };
-    if need.used == 0 || start + need.used <= limit {
+    if used == 0 || start + used <= limit {
         return Ok(());
     }
-    let name = &module[need.claim.name];
+    let name = &module[claim.name];
     report.fail(
-        need.claim.range,
+        claim.range,
         format!("`{name}` does not fit: {profile} has {limit} `{}` registers", class.letter()),
     )
 }

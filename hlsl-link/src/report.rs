@@ -17,12 +17,14 @@ impl<'a> Report<'a> {
         Self { profile, diagnostics }
     }
 
+    #[cold]
     pub(crate) fn fail<T>(&mut self, range: TextRange, message: impl Into<String>) -> Result<T> {
         self.diagnostics.push(Diagnostic::error(range, message));
         Err(Reported)
     }
 
     /// The elements of one array or matrix give one warning.
+    #[cold]
     pub(crate) fn warn(&mut self, range: TextRange, message: impl Into<String>) {
         let warning = Diagnostic::warning(range, message);
         if self.diagnostics.last() != Some(&warning) {
@@ -31,6 +33,7 @@ impl<'a> Report<'a> {
     }
 
     /// A form that fxc rejects, and that has one clear meaning in glslang.
+    #[cold]
     pub(crate) fn glslang_form(&mut self, range: TextRange, message: &str) -> Result<()> {
         if !self.profile.takes_glslang_forms() {
             return self.fail(range, message);

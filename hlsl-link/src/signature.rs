@@ -1,5 +1,6 @@
 //! The signatures of a shader: which element each part of each parameter is, and its port.
 
+use std::mem::take;
 use std::ops::Range;
 
 use dxbc_ir::hlsl::{self, Declaration, PatchKind, Semantic, Unit, Vertices};
@@ -73,32 +74,46 @@ pub(crate) struct Interface {
     /// Likewise for the patch-constant function.
     pub(crate) patch_constants: Vec<Wiring>,
     pub(crate) streams: Vec<Range<usize>>,
+    /// Room to work on a name.
+    text: String,
 }
 
 struct Collector<'a, 'b, 'r> {
     b: &'a mut Builder<'b>,
     unit: &'a Unit,
     report: &'a mut Report<'r>,
-    interface: Interface,
+    interface: &'a mut Interface,
 }
 
 impl Interface {
     pub(crate) fn declare(
+        &mut self,
         b: &mut Builder<'_>,
         unit: &Unit,
         report: &mut Report<'_>,
-    ) -> Result<Self> {
-        let mut collector = Collector { b, unit, report, interface: Self::default() };
-        collector.collect()?;
-        let mut interface = collector.interface;
-        interface.check(b, unit, report)?;
+    ) -> Result<()> {
+        self.clear();
+        Collector { b, unit, report, interface: self }.collect()?;
+        self.check(b, unit, report)?;
         match unit.profile.is_d3d9() {
-            true => locations::assign(b, &mut interface.entries, report)?,
-            false => packing::assign(b.stage, &mut interface.entries, report)?,
+            true => locations::assign(b, &mut self.entries, report)?,
+            false => packing::assign(b.stage, &mut self.entries, report)?,
         }
-        interface.declare_ports(b);
-        interface.mark_inout_colours(b);
-        Ok(interface)
+        self.declare_ports(b);
+        self.mark_inout_colours(b);
+        Ok(())
+    }
+
+    fn clear(&mut self) {
+        let Self { parts, entry_of, entries, ports, main, patch_constants, streams, text } = self;
+        parts.clear();
+        entry_of.clear();
+        entries.clear();
+        ports.clear();
+        main.clear();
+        patch_constants.clear();
+        streams.clear();
+        text.clear();
     }
 
     /// One more than the highest render target.
@@ -131,10 +146,19 @@ impl Interface {
         if let Some(second) = self.entries.iter().filter(is_depth).nth(1) {
             return report.fail(second.part.range, "a shader has only one depth output");
         }
-        let (Some(function), Some(domain)) = (&unit.patch_constants, b.modes.tessellation.domain)
-        else {
-            return Ok(());
-        };
+        match (&unit.patch_constants, b.modes.tessellation.domain) {
+            (Some(function), Some(domain)) => self.check_factors(function, domain, report),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn check_factors(
+        &self,
+        function: &hlsl::Signature,
+        domain: Domain,
+        report: &mut Report<'_>,
+    ) -> Result<()> {
         let count = |is_it: fn(SystemValue) -> bool| {
             let factors = self
                 .entries
@@ -163,15 +187,24 @@ impl Interface {
     }
 
     fn declare_ports(&mut self, b: &mut Builder<'_>) {
-        // Distances fill their arrays in the order of their semantic indices.
-        let mut order: Vec<usize> = (0..self.entries.len()).collect();
-        order.sort_by_key(|&at| {
-            self.entries[at].is_distance().then_some(self.entries[at].semantic.index)
-        });
-        let mut ports: Vec<(usize, Port)> =
-            order.into_iter().map(|at| (at, self.entries[at].declare(b))).collect();
+        for entry in self.entries.iter().filter(|it| !it.is_distance()) {
+            self.ports.push(entry.declare(b, &mut self.text));
+        }
+        if self.ports.len() < self.entries.len() {
+            self.declare_distances(b);
+        }
+    }
+
+    /// Distances fill their arrays in the order of their semantic indices.
+    #[cold]
+    fn declare_distances(&mut self, b: &mut Builder<'_>) {
+        let mut distances: Vec<_> =
+            self.entries.iter().enumerate().filter(|(_, it)| it.is_distance()).collect();
+        distances.sort_by_key(|(_, entry)| entry.semantic.index);
+        let declare = |(at, entry): (usize, &Entry)| (at, entry.declare(b, &mut self.text));
+        let mut ports: Vec<_> = distances.into_iter().map(declare).collect();
         ports.sort_unstable_by_key(|&(at, _)| at);
-        self.ports = ports.into_iter().map(|(_, port)| port).collect();
+        ports.into_iter().for_each(|(at, port)| self.ports.insert(at, port));
     }
 
     /// Tells the input half of each `inout` colour which render target it is, for framebuffer fetch.
@@ -187,7 +220,7 @@ impl Interface {
         }
     }
 
-    pub(crate) fn describe(&self) -> Vec<SignatureElement> {
+    pub(crate) fn describe(&self) -> impl Iterator<Item = SignatureElement> {
         let describe = |(entry, port): (&Entry, &Port)| SignatureElement {
             side: entry.table.side,
             semantic: entry.semantic.name,
@@ -198,7 +231,7 @@ impl Interface {
             stream: entry.table.stream,
             global: port.global(),
         };
-        self.entries.iter().zip(&self.ports).map(describe).collect()
+        self.entries.iter().zip(&self.ports).map(describe)
     }
 }
 
@@ -218,7 +251,7 @@ impl Entry {
         matches!(self.builtin(), Some(Builtin::ClipDistance | Builtin::CullDistance))
     }
 
-    fn declare(&self, b: &mut Builder<'_>) -> Port {
+    fn declare(&self, b: &mut Builder<'_>, text: &mut String) -> Port {
         let (Semantic { name, index }, inherited) = (self.semantic, self.part.inherited);
         let ty = if self.meaning == Meaning::FaceSign { Type::BOOL } else { self.part.ty };
         let mut element = Element::new(name, index, ty);
@@ -227,8 +260,8 @@ impl Entry {
             _ => self.builtin().map(SystemValue::Builtin),
         };
         if element.system.is_none() || index > 0 {
-            let numbered = format!("{}{index}", &b[name]);
-            element.name = b.name(&numbered);
+            b[name].clone_into(text);
+            element.name = b.numbered_name(text, index);
         }
         (element.location, element.component) = (self.register.unwrap_or(0), self.component);
         (element.stream, element.precision) = (self.table.stream, self.part.precision);
@@ -251,11 +284,13 @@ impl Collector<'_, '_, '_> {
         let (unit, stage) = (self.unit, self.b.stage);
         let points =
             (stage == Stage::Hull).then_some(self.b.modes.tessellation.output_points.max(1));
-        self.interface.main =
-            self.function(&unit.entry, Table { side: Side::Output, stream: 0, vertices: points })?;
+        let outputs = Table { side: Side::Output, stream: 0, vertices: points };
+        let wirings = take(&mut self.interface.main);
+        self.interface.main = self.function(&unit.entry, outputs, wirings)?;
         if let Some(function) = &unit.patch_constants {
-            self.interface.patch_constants = self
-                .function(function, Table { side: Side::PatchOutput, stream: 0, vertices: None })?;
+            let outputs = Table { side: Side::PatchOutput, stream: 0, vertices: None };
+            let wirings = take(&mut self.interface.patch_constants);
+            self.interface.patch_constants = self.function(function, outputs, wirings)?;
         }
         for (stream, hlsl::Stream { vertex, .. }) in (0..).zip(&unit.streams) {
             let parts = self.add(
@@ -274,8 +309,13 @@ impl Collector<'_, '_, '_> {
         Ok(())
     }
 
-    fn function(&mut self, function: &hlsl::Signature, outputs: Table) -> Result<Vec<Wiring>> {
-        let mut wirings = vec![Wiring::default(); function.parameters.len() + 1];
+    fn function(
+        &mut self,
+        function: &hlsl::Signature,
+        outputs: Table,
+        mut wirings: Vec<Wiring>,
+    ) -> Result<Vec<Wiring>> {
+        wirings.resize(function.parameters.len() + 1, Wiring::default());
         // The result comes first in fxc's output signature.
         if let Some(result) = &function.result {
             wirings[function.parameters.len()].output = self.add_output(result, outputs)?;
@@ -384,37 +424,34 @@ impl Collector<'_, '_, '_> {
         };
         let semantic =
             part.inherited.semantic.unwrap_or(Semantic { name: part.name, index: position });
-        let name = if part.inherited.semantic.is_some() {
-            self.b[semantic.name].to_ascii_lowercase()
-        } else {
-            String::new()
-        };
-        let meaning = match part.builtin {
-            Some(builtin) => Meaning::Special(builtin),
-            None => self.meaning(&part, &name, semantic.index, site)?,
+        let name = &mut self.interface.text;
+        name.clear();
+        if part.inherited.semantic.is_some() {
+            name.push_str(&self.b[semantic.name]);
+            name.make_ascii_lowercase();
+        }
+        let is_fog = name == "fog";
+        let known = system::meaning(name, semantic.index, site)
+            .filter(|_| !name.is_empty() || part.inherited.location.is_some());
+        let meaning = match part.builtin.map(Meaning::Special).or(known) {
+            Some(meaning) => meaning,
+            None => self.meaning_of_unknown(&part, site)?,
         };
         if matches!(meaning, Meaning::Special(_)) && table.side == Side::PatchInput {
             table.side = Side::Input;
         }
         let entry = Entry { table, part, semantic, meaning, register: None, component: 0 };
         let is_scalar_only = matches!(entry.builtin(), Some(Builtin::PointSize | Builtin::Depth))
-            || is_d3d9
-                && name == "fog"
-                && table.side.is_output()
-                && self.unit.profile.model().0 < 3;
+            || is_d3d9 && is_fog && table.side.is_output() && self.unit.profile.model().0 < 3;
         if is_scalar_only && part.ty.width() > 1 {
             return self.report.fail(part.range, "a value with this semantic must be a scalar");
         }
         Ok(entry)
     }
 
-    fn meaning(&mut self, part: &Part, name: &str, index: u32, site: Site) -> Result<Meaning> {
-        let found = system::meaning(name, index, site);
-        if let Some(meaning) =
-            found.filter(|_| !name.is_empty() || part.inherited.location.is_some())
-        {
-            return Ok(meaning);
-        }
+    /// The part has no semantic, or one that this stage lacks.
+    #[cold]
+    fn meaning_of_unknown(&mut self, part: &Part, site: Site) -> Result<Meaning> {
         let direction = if site.side.is_output() { "output" } else { "input" };
         let message = match part.inherited.semantic {
             None => format!("the {direction} `{}` needs a semantic", &self.b[part.name]),
@@ -466,6 +503,13 @@ impl Collector<'_, '_, '_> {
             entries.push(entry);
             return Ok(entries.len() - 1);
         };
+        self.repeat(position, entry, is_written)
+    }
+
+    /// `entry` has the semantic of the one at `position`.
+    #[cold]
+    fn repeat(&mut self, position: usize, entry: Entry, is_written: bool) -> Result<usize> {
+        let (entries, range) = (&mut self.interface.entries, entry.part.range);
         let (earlier, ty) = (&mut entries[position].part.ty, entry.part.ty);
         let semantic = format!("{}{}", &self.b[entry.semantic.name], entry.semantic.index);
         if is_written {

@@ -73,14 +73,14 @@ pub struct Variable {
     pub members: Vec<Variable>,
 }
 
-pub(crate) fn build(linked: &Linked, module: &Module) -> UniformTable {
+pub(crate) fn build(linked: &Linked, module: &Module, unit: &hlsl::Unit) -> UniformTable {
     let mut table = UniformTable::default();
-    let mut positions = vec![None; linked.unit.claims.len()];
-    for storage in linked.unit.uniforms.iter().filter_map(|it| it.storage) {
+    let mut positions = vec![None; unit.claims.len()];
+    for storage in unit.uniforms.iter().filter_map(|it| it.storage) {
         positions[storage.buffer] = Some(0);
     }
     for (at, position) in positions.iter_mut().enumerate().filter(|(_, it)| it.is_some()) {
-        let claim = &linked.unit.claims[at];
+        let claim = &unit.claims[at];
         let (Some(&(global, _)), Some(layout)) = (claim.resources.first(), linked.layouts[at])
         else {
             continue;
@@ -95,17 +95,18 @@ pub(crate) fn build(linked: &Linked, module: &Module) -> UniformTable {
         });
     }
     table.uniforms =
-        linked.unit.uniforms.iter().map(|it| uniform(linked, module, it, &positions)).collect();
+        unit.uniforms.iter().map(|it| uniform(linked, module, unit, it, &positions)).collect();
     table
 }
 
 fn uniform(
     linked: &Linked,
     module: &Module,
+    unit: &hlsl::Unit,
     from: &hlsl::Uniform,
     buffers: &[Option<usize>],
 ) -> Uniform {
-    let claims = &linked.unit.claims;
+    let claims = &unit.claims;
     let field = from
         .storage
         .and_then(|it| Some(module.layouts.part(linked.layouts[it.buffer]?, it.member)));
@@ -113,7 +114,7 @@ fn uniform(
         from.claims.iter().flat_map(|&at| &claims[at].resources).map(|it| it.0).collect();
     let holder = from.storage.and_then(|it| claims[it.buffer].resources.first()).map(|it| it.0);
     Uniform {
-        variable: variable(linked, module, &from.declaration, field),
+        variable: variable(module, unit, &from.declaration, field),
         buffer: from.storage.and_then(|it| buffers[it.buffer]),
         registers: from.claims.iter().filter_map(|&at| linked.registers[at]).collect(),
         default: from.default.map(|value| {
@@ -129,8 +130,8 @@ fn uniform(
 }
 
 fn variable(
-    linked: &Linked,
     module: &Module,
+    unit: &hlsl::Unit,
     from: &Declaration,
     field: Option<Field>,
 ) -> Variable {
@@ -147,8 +148,8 @@ fn variable(
             let field_at = |at| field.map(|it| module.layouts.part(element(it.layout), at));
             members.extend(
                 (0..)
-                    .zip(linked.unit.members_of(range))
-                    .map(|(at, it)| variable(linked, module, it, field_at(at))),
+                    .zip(unit.members_of(range))
+                    .map(|(at, it)| variable(module, unit, it, field_at(at))),
             );
         }
         Class::Object => {}

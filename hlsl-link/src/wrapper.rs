@@ -61,6 +61,7 @@ impl Wrapper<'_> {
     }
 
     /// A hull shader's phases share no variables, so the second starts with its own statics.
+    #[cold]
     fn restart_statics(&self, b: &mut Builder<'_>) {
         let code = b.function_ids().flat_map(|function| b.body(function));
         let stores = code.filter(|&value| matches!(b[value].op, Op::Store | Op::StoreLanes(_)));
@@ -109,8 +110,8 @@ impl Wrapper<'_> {
         if let Some((declaration, wiring)) = function.result.as_ref().zip(wirings.last()) {
             self.write(b, declaration, result, wiring.output.clone(), point);
         }
-        for ((parameter, wiring), argument) in
-            function.parameters.iter().zip(wirings).zip(arguments)
+        for ((parameter, wiring), &argument) in
+            function.parameters.iter().zip(wirings).zip(&arguments)
         {
             if parameter.direction != Direction::In {
                 let value = b.load(argument);
@@ -119,6 +120,7 @@ impl Wrapper<'_> {
         }
     }
 
+    #[cold]
     fn read_vertices(
         &self,
         b: &mut Builder<'_>,
@@ -198,6 +200,7 @@ impl Wrapper<'_> {
         );
     }
 
+    #[cold]
     fn define_append(&self, b: &mut Builder<'_>, stream: &Stream, number: u8, parts: Range<usize>) {
         b.set_span(Span(stream.vertex.range.start));
         b.define_function(stream.append);
@@ -208,6 +211,7 @@ impl Wrapper<'_> {
         b.end_function();
     }
 
+    #[cold]
     fn define_evaluation(
         &self,
         b: &mut Builder<'_>,

@@ -5,8 +5,8 @@ use crate::{Diagnostic, Error, Input, Options, Severity, Target, UniformTable, g
 use dxbc_ir::lift::Lifter;
 use dxbc_ir::{Module, Span};
 use dxbc_parse::Container;
-use hlsl_front::{Source, Sources};
-use hlsl_link::Linked;
+use hlsl_front::{Source, Sources, Translator};
+use hlsl_link::Linker;
 use spirv_emit::Emitter;
 
 /// The output of a compilation.
@@ -64,7 +64,7 @@ impl Compiled {
         let diagnostics =
             diagnostics.into_iter().map(|it| Diagnostic::in_source(it, sources)).collect();
         let Some(code) = code else { return Err(Error { diagnostics }) };
-        let included_files = sources.included_files().into_iter().map(str::to_owned).collect();
+        let included_files = sources.included_files().map(str::to_owned).collect();
         Ok(Compiled { code, warnings: diagnostics, included_files, glsl: None, reflection: None })
     }
 }
@@ -78,8 +78,9 @@ pub fn compile<'a>(input: impl Into<Input<'a>>, options: &Options) -> Result<Com
 pub fn preprocess<'a>(input: impl Into<Input<'a>>, options: &Options) -> Result<Compiled, Error> {
     let input = input.into();
     let text = input.text()?;
-    let outcome = hlsl_front::preprocess(input.source(&text), &options.defines);
-    Compiled::from_source(outcome.output.map(Code::Text), outcome.diagnostics, &outcome.sources)
+    let (mut translator, mut diagnostics) = (Translator::default(), Vec::new());
+    let text = translator.preprocess(input.source(&text), &options.defines, &mut diagnostics);
+    Compiled::from_source(text.map(Code::Text), diagnostics, translator.sources())
 }
 
 /// Compiles shaders one after another, reusing its memory. No result depends on an earlier one.
@@ -88,8 +89,10 @@ pub struct Compiler {
     module: Module,
     lifter: Lifter,
     emitter: Emitter,
-    /// What the linker knows of `module`, if that came from HLSL.
-    linked: Option<Linked>,
+    translator: Translator,
+    linker: Linker,
+    /// Whether `module` is HLSL that has been linked.
+    is_linked: bool,
     glsl_emitter: glsl::Emitter,
     glsl_interface: Option<glsl::Interface>,
     glsl_warnings: Vec<String>,
@@ -116,7 +119,7 @@ impl Compiler {
         options: &Options,
     ) -> Result<Compiled, Error> {
         let input = input.into();
-        (self.linked, self.glsl_interface, self.reflection) = (None, None, None);
+        (self.is_linked, self.glsl_interface, self.reflection) = (false, None, None);
         self.glsl_warnings.clear();
         let mut compiled = match input.bytecode() {
             Some(bytecode) => self.compile_bytecode(bytecode, options),
@@ -133,31 +136,24 @@ impl Compiler {
 
     /// The uniforms of the shader just compiled, if it was HLSL.
     pub fn uniform_table(&self) -> Option<UniformTable> {
-        Some(self.linked.as_ref()?.uniform_table(&self.module))
+        let linked = self.linker.linked().filter(|_| self.is_linked)?;
+        Some(linked.uniform_table(&self.module, self.translator.unit()?))
     }
 
     fn compile_source(&mut self, source: Source<'_>, options: &Options) -> Result<Compiled, Error> {
         let front = options.for_hlsl().ok_or_else(|| {
             Error::new("this is not bytecode, and HLSL needs a profile, such as ps_5_0")
         })?;
-        let outcome = hlsl_front::translate(source, &front, &mut self.module);
-        let mut diagnostics = outcome.diagnostics;
-        self.linked = outcome.output.and_then(|unit| {
-            hlsl_link::link_numbered(
-                &mut self.module,
-                unit,
-                options.glslang.as_ref(),
-                &mut diagnostics,
-            )
-        });
-        let linked = self.linked.as_ref().filter(|_| options.reflect);
-        let declared =
-            linked.map(|linked| Declared::by_source(front.profile, linked, &self.module));
-        let code = match self
-            .linked
-            .is_some()
-            .then(|| self.write(options, Some(&outcome.sources), declared))
+        let (Self { module, translator, linker, .. }, mut diagnostics) = (&mut *self, Vec::new());
+        let mut declared = None;
+        if let Some(unit) = translator.translate(source, &front, module, &mut diagnostics)
+            && let Some(linked) =
+                linker.link(module, unit, options.glslang.as_ref(), &mut diagnostics)
         {
+            declared = options.reflect.then(|| Declared::by_source(unit, linked, module));
+            self.is_linked = true;
+        }
+        let code = match self.is_linked.then(|| self.write(options, declared)) {
             Some(Err(Refusal { message, span })) => {
                 let range = span.map(Into::into).unwrap_or_default();
                 diagnostics.push(dxbc_ir::hlsl::Diagnostic::error(range, message));
@@ -165,9 +161,10 @@ impl Compiler {
             }
             written => written.and_then(Result::ok),
         };
-        Compiled::from_source(code, diagnostics, &outcome.sources)
+        Compiled::from_source(code, diagnostics, self.translator.sources())
     }
 
+    #[inline(never)]
     fn compile_bytecode(&mut self, input: &[u8], options: &Options) -> Result<Compiled, Error> {
         let container = Container::parse(input, options.checksum).map_err(Error::new)?;
         let warnings = self
@@ -179,24 +176,17 @@ impl Compiler {
         let declared = options.reflect.then(|| Declared::by_bytecode(&container, &self.module));
         let declared = declared.transpose().map_err(Error::new)?;
         let code =
-            self.write(options, None, declared).map_err(
-                |Refusal { message, span }| match span {
-                    Some(Span(offset)) => {
-                        Error::new(format_args!("at byte {offset} ({offset:#x}): {message}"))
-                    }
-                    None => Error::new(message),
-                },
-            )?;
+            self.write(options, declared).map_err(|Refusal { message, span }| match span {
+                Some(Span(offset)) => {
+                    Error::new(format_args!("at byte {offset} ({offset:#x}): {message}"))
+                }
+                None => Error::new(message),
+            })?;
         Ok(Compiled { code, warnings, included_files: Vec::new(), glsl: None, reflection: None })
     }
 
     /// Runs the back end. Debug builds verify the module before it and after its passes.
-    fn write(
-        &mut self,
-        options: &Options,
-        sources: Option<&Sources>,
-        declared: Option<Declared>,
-    ) -> Result<Code, Refusal> {
+    fn write(&mut self, options: &Options, declared: Option<Declared>) -> Result<Code, Refusal> {
         self.verify()?;
         // A back end rewrites the module, so reflection comes first. The back end's errors are better.
         let reflection = declared.map(|it| it.reflect(&self.module, options).map(Box::new));
@@ -207,7 +197,7 @@ impl Compiler {
                 let module = spirv_read::Module::from_words(&words);
                 Code::Text(module.map_err(|error| Refusal::new(error, None))?.to_string())
             }
-            Target::Glsl(version) => Code::Text(self.glsl(version, options, sources)?),
+            Target::Glsl(version) => Code::Text(self.glsl(version, options)?),
             Target::Ir => {
                 dxbc_ir::passes::remove_dead_code(&mut self.module);
                 Code::Text(self.module.to_string())
@@ -226,12 +216,9 @@ impl Compiler {
         }
     }
 
-    fn glsl(
-        &mut self,
-        version: glsl::Version,
-        options: &Options,
-        sources: Option<&Sources>,
-    ) -> Result<String, Refusal> {
+    #[inline(never)]
+    fn glsl(&mut self, version: glsl::Version, options: &Options) -> Result<String, Refusal> {
+        let sources = self.is_linked.then(|| self.translator.sources());
         let line_of = |Span(offset)| Some(sources?.file_and_line(offset)?.1);
         let lines = options.line_directives.then_some(&line_of as glsl::Lines<'_>);
         let options = options.for_glsl(version, sources.and(options.profile));

@@ -142,12 +142,10 @@ impl Options {
         options
     }
 
-    pub(crate) fn for_hlsl(&self) -> Option<hlsl_front::Options> {
+    pub(crate) fn for_hlsl(&self) -> Option<hlsl_front::Options<'_>> {
         let mut options = hlsl_front::Options::new(self.profile?);
-        if let Some(entry) = &self.entry {
-            options.entry.clone_from(entry);
-        }
-        options.defines.clone_from(&self.defines);
+        options.entry = self.entry.as_deref().unwrap_or(options.entry);
+        options.defines = &self.defines;
         options.pack_matrix = self.pack_matrix;
         options.backwards_compatible = self.backwards_compatible;
         options.half_is_medium =

@@ -14,9 +14,9 @@ use crate::token::unquote;
 impl Checker<'_> {
     /// What holds even for attributes that nobody knows: no repeats, and sound arguments.
     pub(super) fn check_attribute_list(&mut self, list: List<Attribute>) -> Result<()> {
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = (list.len() > 1).then(foldhash::HashSet::default);
         for attribute in self.ast.attributes[list].iter().filter(|it| !it.is_scoped) {
-            if !seen.insert(attribute.name.symbol) {
+            if seen.as_mut().is_some_and(|seen| !seen.insert(attribute.name.symbol)) {
                 return Err(self.name_error(attribute.name, "the attribute {} is given twice"));
             }
             for &argument in &self.ast.expr_lists[attribute.arguments] {
@@ -111,6 +111,7 @@ impl Checker<'_> {
         Ok(placement)
     }
 
+    #[cold]
     fn builtin(&mut self, attribute: &Attribute) -> Result<Builtin> {
         let name = self.string_argument(attribute)?;
         Ok(match unquote(self.text(name)) {
@@ -126,6 +127,7 @@ impl Checker<'_> {
     }
 
     /// These attributes spell GLSL's formats without underscores.
+    #[cold]
     fn image_format(&mut self, name: Name) -> Result<Option<ImageFormat>> {
         let glsl = match unquote(self.text(name)).trim_start_matches("format_") {
             "unknown" => return Ok(None),

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::expression::Operands;
+use super::scope::Overloads;
 use crate::arena::List;
 use crate::ast::{self, Name, Path};
 use crate::diagnostic::{Reported, Result};
@@ -60,7 +61,7 @@ impl Checker<'_> {
             return Err(Reported);
         }
         let overloads = self.scopes.overloads(self.scopes.of_struct(class), name.symbol);
-        let overloads = overloads.cloned().unwrap_or_default();
+        let overloads = Overloads::from_slice(overloads.unwrap_or_default());
         let function =
             self.settle(self.choose(&overloads, &arguments), name, &overloads, &arguments)?;
         let object = self.program.functions[function].is_method.then_some(object);
@@ -170,8 +171,9 @@ impl Checker<'_> {
         arguments: Operands,
         span: Span,
     ) -> Result<ExprId> {
-        let mut operands: Operands = object.into_iter().collect();
+        let mut operands = Operands::new();
         if let Some(object) = object {
+            operands.push(object);
             self.note_receiver(function, object)?;
         }
         for position in 0..self.written_parameters(function).len() {
@@ -192,7 +194,7 @@ impl Checker<'_> {
                 self.convert(argument, ty)?
             });
         }
-        let operands = self.program.expr_lists.extend(operands);
+        let operands = self.program.expr_lists.list(&operands);
         let call = self.push(
             ExprKind::Call(function, operands),
             self.program.functions[function].result,

@@ -24,10 +24,13 @@ pub(crate) struct Entry {
 
 impl<'a> Checker<'a> {
     pub(super) fn entry(&mut self) -> Result<Entry> {
-        let function = match self.definitions(&self.options.entry)[..] {
-            [function] => function,
-            [] => return Err(self.missing_entry()),
-            [_, second, ..] => {
+        let mut definitions = self.definitions(self.options.entry);
+        let found = (definitions.next(), definitions.next());
+        drop(definitions);
+        let function = match found {
+            (Some(function), None) => function,
+            (None, _) => return Err(self.missing_entry()),
+            (_, Some(second)) => {
                 let name = self.program.functions[second].name;
                 return Err(self.name_error(name, "the entry point {} is overloaded"));
             }
@@ -58,26 +61,25 @@ impl<'a> Checker<'a> {
     }
 
     /// The defined functions that `path`, such as `main` or `effects::main`, names.
-    fn definitions(&self, path: &str) -> Vec<FunctionId> {
-        let find = || {
-            let mut names = path.rsplit("::").map(|name| self.symbols.find(name));
-            let name = names.next()??;
-            let scopes: Option<Vec<_>> = names.collect();
-            let scope = scopes?
-                .into_iter()
-                .try_rfold(self.scopes.file, |scope, name| self.scopes.child(scope, name))?;
-            self.scopes.overloads(scope, name)
-        };
+    fn definitions(&self, path: &str) -> impl Iterator<Item = FunctionId> {
         let is_callable = |&id: &FunctionId| {
             self.program.functions[id].body.is_some() && !self.program.functions[id].is_method
         };
-        find().into_iter().flatten().copied().filter(is_callable).collect()
+        self.functions_at(path).unwrap_or_default().iter().copied().filter(is_callable)
     }
 
+    fn functions_at(&self, mut path: &str) -> Option<&[FunctionId]> {
+        let mut scope = self.scopes.file;
+        while let Some(colon) = path.bytes().position(|byte| byte == b':') {
+            scope = self.scopes.child(scope, self.symbols.find(&path[..colon])?)?;
+            path = path[colon..].strip_prefix("::")?;
+        }
+        self.scopes.overloads(scope, self.symbols.find(path)?)
+    }
+
+    #[cold]
     fn missing_entry(&mut self) -> Reported {
-        let at_file_level =
-            self.scopes.all_functions().filter(|&(scope, _)| scope == self.scopes.file);
-        let mut functions: Vec<_> = at_file_level.map(|(_, id)| id).collect();
+        let mut functions: Vec<_> = self.scopes.functions_of_file().collect();
         functions.retain(|&id| self.program.functions[id].body.is_some());
         // Entry points tend to come last.
         functions.sort_unstable_by_key(|id| std::cmp::Reverse(id.index()));
@@ -119,11 +121,14 @@ impl<'a> Checker<'a> {
     ) -> Result<([u32; N], Name)> {
         let attribute = self.required(function, name)?;
         let arguments = self.expressions(attribute.arguments)?;
-        let counts: Option<Vec<u32>> =
-            arguments.into_iter().map(|it| self.whole_number(it)).collect();
-        match counts.and_then(|counts| counts.try_into().ok()) {
-            Some(counts) => Ok((counts, attribute.name)),
-            None => {
+        let mut counts = [0; N];
+        let is_sound = arguments.len() == N
+            && counts.iter_mut().zip(&arguments).all(|(count, &argument)| {
+                self.whole_number(argument).map(|it| *count = it).is_some()
+            });
+        match is_sound {
+            true => Ok((counts, attribute.name)),
+            false => {
                 Err(self
                     .name_error(attribute.name, &format!("{{}} takes {N} constant, whole numbers")))
             }
@@ -194,6 +199,7 @@ impl<'a> Checker<'a> {
         self.choice(function, "domain", &domains)
     }
 
+    #[inline(never)]
     fn hull_attributes(&mut self, entry: &mut Entry) -> Result<()> {
         let function = entry.function;
         let partitionings = [
@@ -229,7 +235,7 @@ impl<'a> Checker<'a> {
     fn patch_constant_function(&mut self, entry: FunctionId) -> Result<FunctionId> {
         let attribute = self.required(entry, "patchconstantfunc")?;
         let name = self.string_argument(attribute)?;
-        let Some(id) = self.definitions(unquote(self.text(name))).pop().filter(|&id| id != entry)
+        let Some(id) = self.definitions(unquote(self.text(name))).last().filter(|&id| id != entry)
         else {
             return Err(
                 self.name_error(name, "{} is not defined as a function other than the entry point")

@@ -113,7 +113,7 @@ impl Checker<'_> {
         let last = items.len() - 1;
         items[last] = self.concrete(items[last]);
         let ty = self.ty(items[last]);
-        let items = self.program.expr_lists.extend(items);
+        let items = self.program.expr_lists.list(&items);
         Ok(self.push(ExprKind::Comma(items), ty, span))
     }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::scope::{Binding, ScopeId};
+use super::scope::{Binding, Overloads, ScopeId};
 use super::{Body, Checker};
 use crate::arena::List;
 use crate::ast::{self, Name};
@@ -29,7 +29,7 @@ impl Checker<'_> {
         let scope = self.scopes.current;
         let name = written.path.name;
         let mut function = self.signature(stmt, written)?;
-        let overloads = self.scopes.overloads_mut(scope, name.symbol).clone();
+        let overloads = Overloads::from_slice(self.scopes.overloads_mut(scope, name.symbol));
         let is_same =
             |&id: &FunctionId| self.same_parameters(&self.program.functions[id], &function);
         let earlier = overloads.iter().copied().find(is_same);
@@ -69,6 +69,7 @@ impl Checker<'_> {
     }
 
     /// A definition's names and semantics replace the prototype's; default arguments stay.
+    #[inline(never)]
     fn redeclare(&mut self, id: FunctionId, new: Function, written: &ast::Function) -> Result<()> {
         let old = &self.program.functions[id];
         if old.result != new.result {
@@ -160,6 +161,7 @@ impl Checker<'_> {
         Ok(self.program.variables.push(variable))
     }
 
+    #[cold]
     fn this_parameter(&mut self, owner: StructId, function: Name) -> VariableId {
         let name = Name { symbol: self.symbols.find("this").unwrap_or_default(), ..function };
         let qualifiers = Qualifiers { modifiers: Modifiers::IN, ..Qualifiers::default() };
@@ -174,7 +176,8 @@ impl Checker<'_> {
         let outer_block = self.scopes.open_block();
         let first_event = self.program.events.len();
         let mut status = Ok(());
-        for parameter in self.program.functions[id].parameters.clone() {
+        for position in 0..self.program.functions[id].parameters.len() {
+            let parameter = self.program.functions[id].parameters[position];
             let name = self.program.variables[parameter].name;
             status = status.and(self.declare(name, Binding::Variable(parameter)));
         }

@@ -1,7 +1,5 @@
 //! Braced initializers and constructors. Both flatten their operands into components.
 
-use smallvec::SmallVec;
-
 use super::Checker;
 use super::expression::Operands;
 use crate::arena::{Id, List};
@@ -101,8 +99,7 @@ impl Checker<'_> {
             return self
                 .fail(span, format!("`{name}` needs {wanted} components, but {given} are given"));
         }
-        let sources: SmallVec<[Type; 8]> = operands.iter().map(|&it| self.ty(it)).collect();
-        if !self.program.types.starts_alike(&sources, ty) {
+        if !self.program.types.starts_alike(operands.iter().map(|&it| self.ty(it)), ty) {
             return self.fail(
                 span,
                 format!("the objects here do not match those of `{}`", self.type_name(ty)),
@@ -116,7 +113,7 @@ impl Checker<'_> {
                 }
             }
         }
-        let operands = self.program.expr_lists.extend(operands);
+        let operands = self.program.expr_lists.list(&operands);
         Ok(self.push(ExprKind::Construct(operands), ty, span))
     }
 }

@@ -51,7 +51,7 @@ impl Checker<'_> {
             // Lowering must follow the operand back to an input, as it does to a constant.
             self.need_constant(arguments[0]);
         }
-        let arguments = self.program.expr_lists.extend(arguments);
+        let arguments = self.program.expr_lists.list(&arguments);
         Ok(self.push(ExprKind::Intrinsic(intrinsic, arguments), ty, span))
     }
 
@@ -248,7 +248,7 @@ impl Checker<'_> {
         }
         let scalar = if sampler.is_half { Scalar::Half } else { Scalar::Float };
         let ty = Type::vector(scalar, if sampler.compares { 1 } else { 4 });
-        let arguments = self.program.expr_lists.extend(arguments);
+        let arguments = self.program.expr_lists.list(&arguments);
         Ok(self.push(ExprKind::Method(Method::Legacy(dimension, form), arguments), ty, span))
     }
 }

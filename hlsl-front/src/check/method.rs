@@ -71,7 +71,9 @@ impl Checker<'_> {
         ty: Type,
         span: Span,
     ) -> ExprId {
-        let operands = self.program.expr_lists.extend(std::iter::once(object).chain(arguments));
+        let start = self.program.expr_lists.push(object).index();
+        self.program.expr_lists.list(&arguments);
+        let operands = self.program.expr_lists.since(start);
         self.push(ExprKind::Method(method, operands), ty, span)
     }
 

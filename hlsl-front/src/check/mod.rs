@@ -22,11 +22,11 @@ use dxbc_ir::Module;
 use dxbc_ir::hlsl::Profile;
 
 use crate::Options;
-use crate::arena::{Arena, List};
+use crate::arena::List;
 use crate::ast::{self, Ast, Name, StmtKind};
 use crate::diagnostic::{Report, Reported, Result};
 use crate::hir::{BufferId, Event, Exits, Expr, ExprId, ExprKind, FunctionId, Program, Stmt};
-use crate::lower::{Context, Lowerer, State};
+use crate::lower::{self, Context, Lowerer};
 use crate::source::Span;
 use crate::symbol::Symbols;
 use crate::types::Type;
@@ -37,20 +37,28 @@ use scope::Scopes;
 struct Checker<'a> {
     ast: &'a Ast,
     symbols: &'a Symbols,
-    options: &'a Options,
+    options: &'a Options<'a>,
     profile: Profile,
     report: &'a mut Report,
     /// Where constant expressions are folded.
     module: &'a mut Module,
-    lowering: &'a mut State,
-    program: Program,
-    scopes: Scopes,
+    lowering: &'a mut lower::Memory,
+    program: &'a mut Program,
+    scopes: &'a mut Scopes,
     /// The `cbuffer` or `tbuffer` being declared.
     buffer: Option<BufferId>,
     body: Body,
     /// The statements of the open blocks, outermost first.
-    open_stmts: Vec<Stmt>,
+    open_stmts: &'a mut Vec<Stmt>,
     /// The attributes of each function's first declaration, which are the ones that count.
+    function_attributes: &'a mut Vec<List<ast::Attribute>>,
+}
+
+/// What the checker keeps from one compilation to the next.
+#[derive(Default)]
+pub(crate) struct Memory {
+    scopes: Scopes,
+    open_stmts: Vec<Stmt>,
     function_attributes: Vec<List<ast::Attribute>>,
 }
 
@@ -64,9 +72,19 @@ struct Body {
     is_in_switch: bool,
 }
 
-pub(crate) fn run(ast: &Ast, context: &mut Context<'_>) -> Result<(Program, Entry)> {
-    let program =
-        Program { exprs: Arena::with_capacity(ast.exprs.len() * 5 / 4), ..Program::default() };
+/// Empties `program` and fills it.
+pub(crate) fn run(
+    ast: &Ast,
+    context: &mut Context<'_>,
+    memory: &mut Memory,
+    program: &mut Program,
+) -> Result<Entry> {
+    let Memory { scopes, open_stmts, function_attributes } = memory;
+    scopes.reset();
+    open_stmts.clear();
+    function_attributes.clear();
+    program.clear();
+    program.exprs.reserve(ast.exprs.len() * 5 / 4);
     let mut checker = Checker {
         ast,
         symbols: context.symbols,
@@ -74,19 +92,19 @@ pub(crate) fn run(ast: &Ast, context: &mut Context<'_>) -> Result<(Program, Entr
         profile: context.options.profile,
         report: context.report,
         module: context.module,
-        lowering: context.state,
+        lowering: context.memory,
         program,
-        scopes: Scopes::new(),
+        scopes,
         buffer: None,
         body: Body::default(),
-        open_stmts: Vec::new(),
-        function_attributes: Vec::new(),
+        open_stmts,
+        function_attributes,
     };
     checker.declarations(ast.top_level);
     checker.report.status()?;
     let entry = checker.entry()?;
     checker.report.status()?;
-    Ok((checker.program, entry))
+    Ok(entry)
 }
 
 impl<'a> Checker<'a> {
@@ -193,8 +211,8 @@ impl<'a> Checker<'a> {
 
     /// Constant expressions go through the IR's builder, the one evaluator there is.
     fn evaluator(&mut self) -> Lowerer<'_> {
-        let Self { symbols, options, report, module, lowering: state, .. } = self;
-        Lowerer::new(&self.program, Context { symbols, options, report, module, state })
+        let Self { symbols, options, report, module, lowering: memory, .. } = self;
+        Lowerer::new(self.program, Context { symbols, options, report, module, memory })
     }
 
     /// The value of a constant scalar, truncated to an integer.

@@ -125,7 +125,10 @@ impl Checker<'_> {
     pub(super) fn common_type(&mut self, a: Numeric, b: Numeric, span: Span) -> Result<Numeric> {
         match a.shape.common(b.shape) {
             Some(shape) => Ok(Numeric::new(a.scalar.max(b.scalar), shape)),
-            None => self.fail(span, format!("`{a}` and `{b}` have no common shape")),
+            None => {
+                let (a, b) = (self.type_name(a.into()), self.type_name(b.into()));
+                self.fail(span, format!("`{a}` and `{b}` have no common shape"))
+            }
         }
     }
 

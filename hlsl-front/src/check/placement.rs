@@ -4,7 +4,7 @@ use dxbc_ir::hlsl::Profile;
 use smallvec::SmallVec;
 
 use super::Checker;
-use crate::arena::List;
+use crate::arena::{Id, List};
 use crate::ast::{Attribute, Declarator, Name, PackOffset, Register};
 use crate::diagnostic::Result;
 use crate::hir::{Placement, Reservation};
@@ -19,7 +19,7 @@ impl Checker<'_> {
         declarator: &Declarator,
         attributes: List<Attribute>,
         ty: Type,
-    ) -> Result<Option<Box<Placement>>> {
+    ) -> Result<Option<Id<Placement>>> {
         if declarator.registers.is_empty()
             && declarator.pack_offset.is_none()
             && attributes.is_empty()
@@ -36,7 +36,7 @@ impl Checker<'_> {
         {
             placement.offset = Some(self.pack_offset(offset, ty)?);
         }
-        Ok(Some(Box::new(placement)))
+        Ok(Some(self.program.placements.push(placement)))
     }
 
     pub(super) fn buffer_placement(
@@ -48,7 +48,7 @@ impl Checker<'_> {
         let mut placement = self.vulkan_placement(attributes)?;
         placement.registers = self.reservations(header.registers, true)?;
         let class = if is_texture { 't' } else { 'b' };
-        if !placement.registers.is_empty() && placement.register(class).is_none() {
+        if !placement.registers.is_empty() && self.program.register(&placement, class).is_none() {
             self.glslang_form(
                 header.name.span,
                 &format!("this buffer needs a `{class}` register"),
@@ -62,7 +62,7 @@ impl Checker<'_> {
         &mut self,
         registers: List<Register>,
         is_resource: bool,
-    ) -> Result<SmallVec<[Reservation; 1]>> {
+    ) -> Result<List<Reservation>> {
         let mut chosen = SmallVec::<[Reservation; 1]>::new();
         let mut seen = SmallVec::<[_; 2]>::new();
         for register in &self.ast.registers[registers] {
@@ -87,10 +87,11 @@ impl Checker<'_> {
                 chosen.push(reservation);
             }
         }
-        Ok(chosen)
+        Ok(self.program.reservations.list(&chosen))
     }
 
     /// Whether `ps` or `ps_4_0` covers the profile being compiled.
+    #[cold]
     fn names_profile(&mut self, name: Name) -> Result<bool> {
         let text = self.text(name);
         if matches!(text, "vs" | "ps" | "gs" | "hs" | "ds" | "cs") {
@@ -122,8 +123,9 @@ impl Checker<'_> {
             .zip(offset)
             .and_then(|(base, offset)| u32::try_from(offset.checked_add(base.into())?).ok());
         let is_in_range = |&index: &u32| class != 'c' || index <= LAST_CONSTANT;
-        let Some(index) =
-            index.filter(is_in_range).filter(|_| is_sound && "bcistu".contains(class))
+        let Some(index) = index
+            .filter(is_in_range)
+            .filter(|_| is_sound && matches!(class, 'b' | 'c' | 'i' | 's' | 't' | 'u'))
         else {
             return Err(self.name_error(register.slot, "{} is not a valid register"));
         };
@@ -135,6 +137,7 @@ impl Checker<'_> {
         Ok(Some(Reservation { class, index, space }))
     }
 
+    #[inline(never)]
     fn pack_offset(&mut self, offset: PackOffset, ty: Type) -> Result<u32> {
         let register = match self.text(offset.register).strip_prefix(['c', 'C']) {
             Some("") => Some(0),

@@ -1,6 +1,5 @@
 //! What each name means, in namespaces, structs and blocks.
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Checker;
@@ -9,6 +8,7 @@ use crate::arena::{Arena, Id};
 use crate::ast::{Name, Path};
 use crate::diagnostic::{Result, Warning};
 use crate::hir::{FunctionId, VariableId};
+use crate::map::Map;
 use crate::symbol::{Symbol, SymbolMap};
 use crate::types::{StructId, builtin};
 
@@ -26,6 +26,7 @@ pub(super) enum Binding {
 }
 
 /// The file, a namespace or a struct.
+#[derive(Default)]
 pub(super) struct Scope {
     parent: Option<ScopeId>,
     /// The scope of a struct's base.
@@ -41,13 +42,21 @@ struct Local {
     is_loop_variable: bool,
 }
 
+/// What one name stands for in one scope. It may be all of these at once.
+struct Meanings {
+    scope: ScopeId,
+    binding: Option<Binding>,
+    functions: Overloads,
+    child: Option<ScopeId>,
+}
+
 pub(super) struct Scopes {
     scopes: Arena<Scope>,
     pub(super) current: ScopeId,
     pub(super) file: ScopeId,
-    bindings: HashMap<(ScopeId, Symbol), Binding>,
-    functions: HashMap<(ScopeId, Symbol), Overloads>,
-    children: HashMap<(ScopeId, Symbol), ScopeId>,
+    meanings: Arena<Meanings>,
+    in_file: SymbolMap<Option<Id<Meanings>>>,
+    in_other_scopes: Map<(ScopeId, Symbol), Id<Meanings>>,
     of_struct: Vec<ScopeId>,
     locals: Vec<Local>,
     innermost_local: SymbolMap<Option<u32>>,
@@ -60,17 +69,17 @@ pub(super) struct Scopes {
 /// The state to go back to when a block closes.
 pub(super) struct OuterBlock(Option<usize>);
 
-impl Scopes {
-    pub(super) fn new() -> Self {
+impl Default for Scopes {
+    fn default() -> Self {
         let mut scopes = Arena::default();
-        let file = scopes.push(Scope { parent: None, base: None, owner: None });
+        let file = scopes.push(Scope::default());
         Self {
             scopes,
             current: file,
             file,
-            bindings: HashMap::default(),
-            functions: HashMap::default(),
-            children: HashMap::default(),
+            meanings: Arena::default(),
+            in_file: SymbolMap::default(),
+            in_other_scopes: Map::default(),
             of_struct: Vec::new(),
             locals: Vec::new(),
             innermost_local: SymbolMap::default(),
@@ -78,22 +87,90 @@ impl Scopes {
             in_loop_init: false,
         }
     }
+}
+
+impl Scopes {
+    /// Leaves only the file's scope, with nothing in it.
+    pub(super) fn reset(&mut self) {
+        let Self {
+            scopes,
+            current,
+            file,
+            meanings,
+            in_file,
+            in_other_scopes,
+            of_struct,
+            locals,
+            innermost_local,
+            block_start,
+            in_loop_init,
+        } = self;
+        scopes.clear();
+        *file = scopes.push(Scope::default());
+        (*current, *block_start, *in_loop_init) = (*file, None, false);
+        meanings.clear();
+        in_file.clear();
+        in_other_scopes.clear();
+        of_struct.clear();
+        locals.clear();
+        innermost_local.clear();
+    }
+
+    #[inline(never)]
+    fn find(&self, scope: ScopeId, name: Symbol) -> Option<Id<Meanings>> {
+        if scope == self.file {
+            self.in_file[name]
+        } else {
+            self.in_other_scopes.get(&(scope, name)).copied()
+        }
+    }
+
+    fn meanings(&self, scope: ScopeId, name: Symbol) -> Option<&Meanings> {
+        Some(&self.meanings[self.find(scope, name)?])
+    }
+
+    #[inline(never)]
+    fn meanings_mut(&mut self, scope: ScopeId, name: Symbol) -> &mut Meanings {
+        let id = self.find(scope, name).unwrap_or_else(|| {
+            let id = self.meanings.push(Meanings {
+                scope,
+                binding: None,
+                functions: Overloads::new(),
+                child: None,
+            });
+            if scope == self.file {
+                self.in_file[name] = Some(id);
+            } else {
+                self.in_other_scopes.add((scope, name), id);
+            }
+            id
+        });
+        &mut self.meanings[id]
+    }
 
     pub(super) fn namespace(&mut self, name: Symbol) -> ScopeId {
-        let scope = Scope { parent: Some(self.current), base: None, owner: None };
-        *self.children.entry((self.current, name)).or_insert_with(|| self.scopes.push(scope))
+        self.child(self.current, name).unwrap_or_else(|| self.add_child(name, None, None))
+    }
+
+    fn add_child(
+        &mut self,
+        name: Symbol,
+        base: Option<ScopeId>,
+        owner: Option<StructId>,
+    ) -> ScopeId {
+        let scope = self.scopes.push(Scope { parent: Some(self.current), base, owner });
+        *self.meanings_mut(self.current, name).child.insert(scope)
     }
 
     /// Structs are added in the order of their ids.
     pub(super) fn add_struct(&mut self, name: Symbol, id: StructId, base: Option<StructId>) {
         let base = base.map(|base| self.of_struct(base));
-        let scope = self.scopes.push(Scope { parent: Some(self.current), base, owner: Some(id) });
-        self.children.insert((self.current, name), scope);
+        let scope = self.add_child(name, base, Some(id));
         self.of_struct.push(scope);
     }
 
     pub(super) fn child(&self, parent: ScopeId, name: Symbol) -> Option<ScopeId> {
-        self.children.get(&(parent, name)).copied()
+        self.meanings(parent, name)?.child
     }
 
     /// The names of the innermost block after the first `skipped`; `None` for one that is no variable.
@@ -127,32 +204,35 @@ impl Scopes {
 
     pub(super) fn close_block(&mut self, outer: OuterBlock) {
         let start = std::mem::replace(&mut self.block_start, outer.0).unwrap_or(0);
-        for local in self.locals.drain(start..).rev() {
+        for local in self.locals[start..].iter().rev() {
             self.innermost_local[local.symbol] = local.hides;
         }
+        self.locals.truncate(start);
     }
 
     /// Binds a member of a struct. Returns whether the name was free.
     pub(super) fn bind_member(&mut self, scope: ScopeId, name: Symbol, binding: Binding) -> bool {
-        self.bindings.insert((scope, name), binding).is_none()
+        self.meanings_mut(scope, name).binding.replace(binding).is_none()
     }
 
     pub(super) fn overloads_mut(&mut self, scope: ScopeId, name: Symbol) -> &mut Overloads {
-        self.functions.entry((scope, name)).or_default()
+        &mut self.meanings_mut(scope, name).functions
     }
 
-    pub(super) fn all_functions(&self) -> impl Iterator<Item = (ScopeId, FunctionId)> {
-        self.functions.iter().flat_map(|(&(scope, _), ids)| ids.iter().map(move |&id| (scope, id)))
+    pub(super) fn functions_of_file(&self) -> impl Iterator<Item = FunctionId> {
+        let in_file = self.meanings.iter().filter(|(_, it)| it.scope == self.file);
+        in_file.flat_map(|(_, it)| it.functions.iter().copied())
     }
 
     /// A member of `scope` or of one of its bases.
     pub(super) fn member(&self, scope: ScopeId, name: Symbol) -> Option<Binding> {
-        self.with_bases(scope).find_map(|scope| self.bindings.get(&(scope, name))).copied()
+        self.with_bases(scope).find_map(|scope| self.meanings(scope, name)?.binding)
     }
 
     /// The functions of that name in `scope`, or else in its nearest base that has any.
-    pub(super) fn overloads(&self, scope: ScopeId, name: Symbol) -> Option<&Overloads> {
-        self.with_bases(scope).find_map(|scope| self.functions.get(&(scope, name)))
+    pub(super) fn overloads(&self, scope: ScopeId, name: Symbol) -> Option<&[FunctionId]> {
+        let functions = |scope| Some(&self.meanings(scope, name)?.functions[..]);
+        self.with_bases(scope).filter_map(functions).find(|it| !it.is_empty())
     }
 
     fn with_bases(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
@@ -205,8 +285,17 @@ impl Checker<'_> {
 
     /// The scope that a path's `a::b::` names, if it has such a part.
     pub(super) fn path_scope(&mut self, path: Path) -> Result<Option<ScopeId>> {
+        if path.scopes.is_empty() {
+            Ok(None)
+        } else {
+            self.named_scope(&self.ast.names[path.scopes])
+        }
+    }
+
+    #[cold]
+    fn named_scope(&mut self, names: &[Name]) -> Result<Option<ScopeId>> {
         let mut scope = None;
-        for &name in &self.ast.names[path.scopes] {
+        for &name in names {
             let child = |parent| self.scopes.child(parent, name.symbol);
             let found = match scope {
                 None if name.symbol == Symbol::EMPTY => Some(self.scopes.file),
@@ -236,6 +325,6 @@ impl Checker<'_> {
             Some(scope) => self.scopes.overloads(scope, symbol),
             None => self.scopes.outwards().find_map(|scope| self.scopes.overloads(scope, symbol)),
         };
-        Ok(found.cloned().unwrap_or_default())
+        Ok(Overloads::from_slice(found.unwrap_or_default()))
     }
 }

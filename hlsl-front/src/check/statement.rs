@@ -15,7 +15,9 @@ impl Checker<'_> {
     pub(super) fn block(&mut self, check: impl FnOnce(&mut Self)) -> Block {
         let start = self.open_stmts.len();
         check(self);
-        self.program.stmts.extend(self.open_stmts.drain(start..))
+        let block = self.program.stmts.list(&self.open_stmts[start..]);
+        self.open_stmts.truncate(start);
+        block
     }
 
     pub(super) fn statements(&mut self, stmts: &[ast::StmtId]) {
@@ -69,6 +71,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn if_chain(
         &mut self,
         stmt: &ast::Stmt,
@@ -87,10 +90,11 @@ impl Checker<'_> {
         }
         let otherwise = otherwise.map_or(Block::EMPTY, |stmt| self.branch(stmt));
         let events = self.program.events.since(first_event);
-        Ok(Stmt::If { arms: self.program.arms.extend(arms), otherwise, hint: hint?, events })
+        Ok(Stmt::If { arms: self.program.arms.list(&arms), otherwise, hint: hint?, events })
     }
 
     /// The first clause opens no scope: a `for` variable outlives its loop.
+    #[inline(never)]
     fn loop_statement(&mut self, stmt: &ast::Stmt, written: &ast::Loop) -> Result<Stmt> {
         let hint = self.loop_hint(stmt.attributes);
         self.scopes.in_loop_init = true;
@@ -165,6 +169,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn switch(
         &mut self,
         stmt: &ast::Stmt,
@@ -204,7 +209,7 @@ impl Checker<'_> {
             if labels.is_empty() {
                 return self.fail(span, "a switch must start with a label");
             }
-            let mut values = SmallVec::new();
+            let mut values = SmallVec::<[u32; 4]>::new();
             for label in labels.iter().map(|&label| &ast.stmts[label]) {
                 let value = self.label(label)?;
                 if !seen.insert(value) {
@@ -222,6 +227,7 @@ impl Checker<'_> {
             if self.program.falls_through(body) && self.report.status().is_ok() {
                 self.glslang_form(span, "this case must end with `break` or `return`")?;
             }
+            let values = self.program.labels.list(&values);
             cases.push(Case { is_default: values.len() < labels.len(), values, body });
         }
         Ok(cases)

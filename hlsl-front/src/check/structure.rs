@@ -11,6 +11,7 @@ use crate::limits;
 use crate::types::{Field, Size, Struct, StructId, Type};
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn structure(&mut self, definition: &ast::Struct) -> Result<Type> {
         let (start, base) = self.inherit(definition)?;
         let id = self.program.types.structs.push(start);
@@ -32,6 +33,7 @@ impl Checker<'_> {
         let name = definition.name.symbol;
         let mut start = Struct { name, is_interface, size, depth: 1, ..Struct::default() };
         let mut class = None;
+        start.fields.reserve(definition.members.len());
         for &name in &self.ast.names[definition.bases] {
             let id = self.base(name)?;
             let base = &self.program.types[id];
@@ -145,7 +147,7 @@ impl Checker<'_> {
     /// Finds the method that a class gives for each method of its interfaces.
     fn match_interfaces(&mut self, class: StructId, name: Name) -> Result<()> {
         let types = &self.program.types;
-        if types[class].is_interface {
+        if types[class].is_interface || types[class].ancestors.is_empty() {
             return Ok(());
         }
         let interfaces = types[class].ancestors.iter().filter(|&&id| types[id].is_interface);
@@ -156,7 +158,7 @@ impl Checker<'_> {
                 let method = self.text(self.program.functions[method].name);
                 return Err(self.name_error(name, &format!("{{}} does not implement `{method}`")));
             };
-            self.program.implementations.insert((class, method), found);
+            self.program.implementations.add((class, method), found);
         }
         Ok(())
     }

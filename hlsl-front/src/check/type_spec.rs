@@ -57,6 +57,7 @@ impl Checker<'_> {
         Ok(specified)
     }
 
+    #[inline(never)]
     fn apply_modifiers(&mut self, spec: &TypeSpec, specified: &mut Specified) -> Result<()> {
         let numeric = specified.ty.numeric();
         if spec.modifiers.contains(Modifiers::UNSIGNED) {
@@ -98,6 +99,7 @@ impl Checker<'_> {
         Ok(ty.into())
     }
 
+    #[inline(never)]
     fn template(
         &mut self,
         name: Name,
@@ -149,6 +151,14 @@ impl Checker<'_> {
     }
 
     fn texture(&mut self, texture: Texture, span: Span) -> Result<Object> {
+        // Every vector of 32-bit numbers is a texel.
+        if texture
+            .element
+            .numeric()
+            .is_some_and(|it| it.count() <= 4 && it.scalar != Scalar::Double)
+        {
+            return Ok(Object::Texture(texture));
+        }
         let types = &self.program.types;
         let count = types.size(texture.element).scalars;
         let leaves = if count <= 4 { types.leaves(texture.element) } else { Vec::new() };
@@ -242,12 +252,16 @@ impl Checker<'_> {
         span: Span,
         what: &str,
     ) -> Result<()> {
-        match given.difference(allowed).iter_names().next() {
-            Some((name, _)) => {
-                self.fail(span, format!("{what} cannot be `{}`", name.to_lowercase()))
-            }
-            None => Ok(()),
+        match given.difference(allowed) {
+            barred if barred.is_empty() => Ok(()),
+            barred => Err(self.barred_modifier(barred, span, what)),
         }
+    }
+
+    #[cold]
+    fn barred_modifier(&mut self, barred: Modifiers, span: Span, what: &str) -> Reported {
+        let name = barred.iter_names().next().map_or("", |(name, _)| name);
+        self.report.error(span, format!("{what} cannot be `{}`", name.to_lowercase()))
     }
 }
 

@@ -93,15 +93,17 @@ impl Checker<'_> {
         let value = self.initializer(written, variable.ty)?;
         (variable.ty, variable.initializer) = (self.ty(value), Some(value));
         let is_constant = self.program.exprs[value].is_constant;
-        let is_effect = self.program.subexpressions(value).all(|part| match part.kind {
-            ExprKind::Variable(id) => {
-                self.program.variables[id].is_constant || self.is_effect_object(part.ty)
-            }
-            ExprKind::Call(..) => false,
-            _ => true,
-        });
+        let is_effect = || {
+            self.program.subexpressions(value).all(|part| match part.kind {
+                ExprKind::Variable(id) => {
+                    self.program.variables[id].is_constant || self.is_effect_object(part.ty)
+                }
+                ExprKind::Call(..) => false,
+                _ => true,
+            })
+        };
         match variable.storage {
-            Storage::Uniform(_) if !is_constant && !is_effect => {
+            Storage::Uniform(_) if !is_constant && !is_effect() => {
                 self.cg_form(self.span(value), "the default value of a uniform must be a constant")
             }
             Storage::GroupShared => {
@@ -150,7 +152,7 @@ impl Checker<'_> {
             self.glslang_form(stray.name.span, "a variable cannot have this attribute")?;
         }
         variable.placement = self.optional_placement(declarator, stmt.attributes, variable.ty)?;
-        let Some(placement) = &variable.placement else { return Ok(()) };
+        let Some(&placement) = self.program.placement(variable) else { return Ok(()) };
         if placement.constant_id.is_some() {
             let is_scalar = variable.ty.numeric().is_some_and(|numeric| numeric.count() == 1);
             if !is_scalar
@@ -182,13 +184,9 @@ impl Checker<'_> {
         {
             self.program.variables[id].is_constant = self.evaluator().define_constant(id);
         }
-        match storage {
-            Storage::Local if !self.program.variables[id].is_constant => {
-                self.log(Event::Write { variable: id, source: initializer, has_objects });
-                self.open_stmts.push(Stmt::Declare(id));
-            }
-            Storage::Uniform(Some(buffer)) => self.program.buffers[buffer].members.push(id),
-            _ => {}
+        if storage == Storage::Local && !self.program.variables[id].is_constant {
+            self.log(Event::Write { variable: id, source: initializer, has_objects });
+            self.open_stmts.push(Stmt::Declare(id));
         }
         id
     }
@@ -201,31 +199,34 @@ impl Checker<'_> {
         members: List<ast::StmtId>,
     ) -> Result<()> {
         let placement = self.buffer_placement(header, stmt.attributes, is_texture);
+        let first = self.program.variables.len();
         let buffer = self.program.buffers.push(Buffer {
             name: header.name,
             is_texture,
-            placement: placement.clone().unwrap_or_default(),
-            members: Vec::new(),
-            first_variable: self.program.variables.len(),
+            placement: placement.unwrap_or_default(),
+            variables: first..first,
         });
         let outer = self.buffer.replace(buffer);
         self.declarations(members);
         self.buffer = outer;
+        self.program.buffers[buffer].variables.end = self.program.variables.len();
         placement.and_then(|_| self.check_packing(buffer))
     }
 
     /// Either every member says where it goes or none does. For fxc a resource register says so too.
     fn check_packing(&mut self, buffer: BufferId) -> Result<()> {
-        let is_placed = |&&id: &&VariableId| {
-            self.program.variables[id].placement.as_ref().is_some_and(|placement| {
+        let program = &*self.program;
+        let is_placed = |variable| {
+            program.placement(variable).is_some_and(|placement| {
+                let registers = &program.reservations[placement.registers];
                 placement.offset.is_some()
-                    || placement.registers.iter().any(|it| "stu".contains(it.class))
+                    || registers.iter().any(|it| matches!(it.class, 's' | 't' | 'u'))
             })
         };
-        let members = &self.program.buffers[buffer].members;
-        match members.iter().find(|id| !is_placed(id)) {
-            Some(&unplaced) if members.iter().any(|id| is_placed(&id)) => {
-                let span = self.program.variables[unplaced].name.span;
+        let members = || program.members(buffer).map(|(_, it)| it);
+        let unplaced = members().find(|it| !is_placed(it)).map(|it| it.name.span);
+        match unplaced {
+            Some(span) if members().any(is_placed) => {
                 self.glslang_form(span, "if one member of a buffer has a packoffset, all must have")
             }
             _ => Ok(()),

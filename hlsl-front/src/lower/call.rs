@@ -23,9 +23,10 @@ pub(super) struct Argument {
 }
 
 impl Lowerer<'_> {
+    #[inline(never)]
     pub(super) fn call(&mut self, function: FunctionId, written: &[ExprId]) -> Result<Operand> {
         let definition = &self.program.functions[function];
-        let mut arguments = Vec::with_capacity(written.len());
+        let mut arguments = SmallVec::<[Argument; 4]>::new();
         for (&parameter, &argument) in definition.parameters.iter().zip(written) {
             let is_this = definition.is_method && arguments.is_empty();
             arguments.push(if is_this {
@@ -36,7 +37,7 @@ impl Lowerer<'_> {
         }
         self.mark_contested(&mut arguments, written);
         match self.program.is_abstract(function) {
-            true => self.dispatch(function, arguments),
+            true => self.dispatch(function, &mut arguments),
             false => self.invoke(function, &arguments),
         }
     }
@@ -44,10 +45,13 @@ impl Lowerer<'_> {
     /// An output is contested by a later argument's effects, and by an earlier output.
     fn mark_contested(&self, arguments: &mut [Argument], written: &[ExprId]) {
         let last_effect = written.iter().rposition(|&it| self.program.exprs[it].has_effects);
-        let mut outputs = foldhash::HashSet::default();
+        let has_several = arguments.iter().filter(|it| it.place.is_some()).nth(1).is_some();
+        let mut outputs = has_several.then(foldhash::HashSet::default);
         for (at, argument) in arguments.iter_mut().enumerate() {
             if let Some(place) = &argument.place {
-                argument.is_contested = !outputs.insert(place.variable) || Some(at) < last_effect;
+                argument.is_contested =
+                    outputs.as_mut().is_some_and(|it| !it.insert(place.variable))
+                        || Some(at) < last_effect;
             }
         }
     }
@@ -102,16 +106,18 @@ impl Lowerer<'_> {
         for (&parameter, argument) in definition.parameters.iter().zip(arguments) {
             let is_output = direction(&self.program.variables[parameter]) != Direction::In;
             let output = if is_output { self.output_variable(argument, &passed) } else { None };
-            passed.extend(output.or(argument.value.data));
+            if let Some(value) = output.or(argument.value.data) {
+                passed.push(value);
+            }
             outputs.push(output);
         }
-        passed.extend(indices);
+        indices.iter().for_each(|&index| passed.push(index));
         self.locate();
         let result = self.b.call(instance.function, &passed);
         let mut slots = instance.results.objects.into_iter().chain(std::iter::repeat(Slot::Unset));
         let objects = self.take_slots(&mut slots, definition.result)?;
-        for ((&parameter, argument), output) in
-            definition.parameters.iter().zip(arguments).zip(outputs)
+        for ((&parameter, argument), &output) in
+            definition.parameters.iter().zip(arguments).zip(&outputs)
         {
             let Operand { ty, objects: given, .. } = argument.value;
             let returns_objects = self.returns_objects(parameter);
@@ -135,6 +141,9 @@ impl Lowerer<'_> {
     }
 
     fn take_slots(&mut self, slots: &mut impl Iterator<Item = Slot>, ty: Type) -> Result<Objects> {
+        if self.object_count(ty) == 0 {
+            return Ok(Objects::None);
+        }
         let taken: Vec<Slot> = slots.take(self.object_count(ty) as usize).collect();
         self.add_slots(&taken)
     }

@@ -116,7 +116,7 @@ impl Lowerer<'_> {
             self.home(variable).known = None;
             if let (true, Objects::Slots(first)) = (has_objects, home.objects) {
                 let count = self.object_count(home.ty) as usize;
-                self.slots[first as usize..][..count].fill(Slot::Ambiguous);
+                self.shader.slots[first as usize..][..count].fill(Slot::Ambiguous);
             }
         }
     }

@@ -162,7 +162,10 @@ impl Lowerer<'_> {
 
     /// A value of type `ty` from the components of `operands`, in order.
     pub(super) fn construct(&mut self, ty: Type, operands: &[Operand]) -> Result<Operand> {
-        let mut supply = operands.iter().rev().filter_map(|it| Some((it.ty, it.data?))).collect();
+        let mut supply = Supply::new();
+        for part in operands.iter().rev().filter_map(|it| Some((it.ty, it.data?))) {
+            supply.push(part);
+        }
         let data = self.assemble(ty, &mut supply)?;
         let objects = if self.program.types.has_objects(ty) {
             self.join_objects(ty, operands)?
@@ -191,9 +194,11 @@ impl Lowerer<'_> {
             } else {
                 (1, numeric.count())
             };
-            let rows: Result<Values> =
-                (0..rows).map(|_| self.assemble_row(numeric, width.into(), supply)).collect();
-            return Ok(Some(self.join_rows(&rows?)));
+            let mut values = Values::new();
+            for _ in 0..rows {
+                values.push(self.assemble_row(numeric, width.into(), supply)?);
+            }
+            return Ok(Some(self.join_rows(&values)));
         }
         let mut parts = Vec::new();
         for part in self.parts(ty)? {
@@ -231,6 +236,7 @@ impl Lowerer<'_> {
     }
 
     /// Replaces the next value of `supply` by its rows, elements or fields.
+    #[inline(never)]
     fn split(&mut self, supply: &mut Supply) -> Result<()> {
         let Some((ty, value)) = supply.pop() else { return Ok(()) };
         let parts = match ty {

@@ -93,7 +93,7 @@ impl Lowerer<'_> {
     }
 
     fn constructor(&mut self, list: List<ExprId>, ty: Type) -> Result<Operand> {
-        let mut operands = Vec::with_capacity(list.len());
+        let mut operands = SmallVec::<[Operand; 4]>::new();
         for &operand in &self.program.expr_lists[list] {
             operands.push(self.operand(operand)?);
         }

@@ -37,6 +37,17 @@ pub(super) enum GivenObjects {
 }
 
 impl GivenObjects {
+    fn index_count(&self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Bound(handle) => handle.index.iter().count(),
+            Self::Each(slots) => slots
+                .iter()
+                .filter(|it| matches!(it, Slot::Bound(Handle { index: Some(_), .. })))
+                .count(),
+        }
+    }
+
     pub(super) fn indices_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let (one, each): (_, &mut [Slot]) = match self {
             Self::None => (None, &mut []),
@@ -87,7 +98,9 @@ pub(super) fn direction(parameter: &Variable) -> Direction {
 impl Lowerer<'_> {
     /// The IR function for a request. Its body is lowered later, unless the caller depends on it.
     pub(super) fn instance(&mut self, request: Request) -> Result<Instance> {
-        if let Some(instance) = self.shader.instances.get(&request) {
+        // The pipeline calls each of its functions once.
+        let is_shared = !request.is_entry && !self.shader.plan.objects_are_global_state;
+        if is_shared && let Some(instance) = self.shader.instances.get(&request) {
             return Ok(instance.clone());
         }
         self.spend(STEPS_OF_AN_INSTANCE)?;
@@ -96,17 +109,18 @@ impl Lowerer<'_> {
         let mut instance = Instance { function, results: Results::default() };
         let gives_objects = self.object_count(definition.result) > 0
             || definition.parameters.iter().any(|&it| self.returns_objects(it));
-        let depends_on_order = self.shader.plan.objects_are_global_state;
+        let plan = &self.shader.plan;
+        let key = is_shared.then(|| request.clone());
         if gives_objects
-            || depends_on_order
-            || self.shader.plan.evaluated.contains(&request.function)
+            || plan.objects_are_global_state
+            || plan.evaluated.contains(&request.function)
         {
-            instance.results = self.nested(|this| this.define(&request, function))?;
+            instance.results = self.nested(|this| this.define(request, function))?;
         } else {
-            self.shader.queue.push_back((request.clone(), function));
+            self.shader.queue.push_back((request, function));
         }
-        if !depends_on_order {
-            self.shader.instances.insert(request, instance.clone());
+        if let Some(key) = key {
+            self.shader.instances.add(key, instance.clone());
         }
         Ok(instance)
     }
@@ -144,7 +158,7 @@ impl Lowerer<'_> {
                     precision: self.precision(given.ty),
                 });
             }
-            indices += given.objects.clone().indices_mut().count();
+            indices += given.objects.index_count();
         }
         for _ in 0..indices {
             let name = self.b.name("resource_index");
@@ -163,7 +177,7 @@ impl Lowerer<'_> {
 
     pub(super) fn define(
         &mut self,
-        request: &Request,
+        mut request: Request,
         function: ir::FunctionId,
     ) -> Result<Results> {
         let definition = &self.program.functions[request.function];
@@ -174,7 +188,7 @@ impl Lowerer<'_> {
         self.b.define_function(function);
         self.locate();
         let status = self
-            .bind_parameters(request, function)
+            .bind_parameters(&mut request, function)
             .and_then(|()| self.block(definition.body.unwrap_or_default()));
         let status = status.and_then(|()| {
             if self.b.is_reachable() { self.note_results(Operand::VOID) } else { Ok(()) }
@@ -185,17 +199,14 @@ impl Lowerer<'_> {
         status.map(|()| results.unwrap_or_default())
     }
 
-    fn bind_parameters(&mut self, request: &Request, function: ir::FunctionId) -> Result<()> {
+    fn bind_parameters(&mut self, request: &mut Request, function: ir::FunctionId) -> Result<()> {
         let parameters = &self.program.functions[request.function].parameters;
-        let mut arguments = request.arguments.clone();
-        let indices: SmallVec<[&mut Value; 2]> =
-            arguments.iter_mut().flat_map(|it| it.objects.indices_mut()).collect();
-        let first_index = self.b.parameters(function).len() - indices.len();
-        for (position, index) in (first_index..).zip(indices) {
-            *index = self.b.parameter_value(function, position);
+        let indices: usize = request.arguments.iter().map(|it| it.objects.index_count()).sum();
+        if indices > 0 {
+            self.bind_indices(request, function, indices);
         }
         let mut position = 0;
-        for (&id, given) in parameters.iter().zip(arguments) {
+        for (&id, given) in parameters.iter().zip(&request.arguments) {
             if !Self::is_passed(request, &self.program.variables[id]) {
                 self.bind_uniform_parameter(id)?;
                 continue;
@@ -204,9 +215,19 @@ impl Lowerer<'_> {
             let input = (request.is_entry && self.is_tracked(id))
                 .then_some(Known::Input(position as u32, 0));
             position += usize::from(value.is_some());
-            self.bind_parameter(id, Given { known: given.known.or(input), ..given }, value)?;
+            self.bind_parameter(id, given, value)?;
+            self.home(id).known = given.known.or(input);
         }
         Ok(())
+    }
+
+    /// Makes the run-time indices of the objects given the last `count` parameters.
+    #[cold]
+    fn bind_indices(&self, request: &mut Request, function: ir::FunctionId, count: usize) {
+        let indices = request.arguments.iter_mut().flat_map(|it| it.objects.indices_mut());
+        for (position, index) in (self.b.parameters(function).len() - count..).zip(indices) {
+            *index = self.b.parameter_value(function, position);
+        }
     }
 
     fn bind_uniform_parameter(&mut self, id: VariableId) -> Result<()> {
@@ -217,7 +238,12 @@ impl Lowerer<'_> {
         self.bind_local(id, Some(value))
     }
 
-    fn bind_parameter(&mut self, id: VariableId, given: Given, value: Option<Value>) -> Result<()> {
+    fn bind_parameter(
+        &mut self,
+        id: VariableId,
+        given: &Given,
+        value: Option<Value>,
+    ) -> Result<()> {
         let variable = &self.program.variables[id];
         let objects = match &given.objects {
             GivenObjects::None => Objects::None,
@@ -234,7 +260,6 @@ impl Lowerer<'_> {
             let objects = self.copy_objects(objects, given.ty, variable.is_written)?;
             *self.home(id) = Home { objects, ..Home::new(given.ty, data) };
         }
-        self.home(id).known = given.known;
         Ok(())
     }
 

@@ -61,13 +61,14 @@ impl Lowerer<'_> {
         }
     }
 
+    #[cold]
     pub(super) fn dispatch(
         &mut self,
         method: FunctionId,
-        mut arguments: Vec<Argument>,
+        arguments: &mut [Argument],
     ) -> Result<Operand> {
         if !self.program.types.is_interface(arguments[0].value.ty) {
-            return self.invoke_implementation(method, &arguments);
+            return self.invoke_implementation(method, arguments);
         }
         let handle = self.handle(arguments[0].value)?;
         let (selector, interface) = self.selector(handle)?;
@@ -91,7 +92,7 @@ impl Lowerer<'_> {
                 is_contested: false,
             };
             if let Some((result, value)) =
-                result.zip(self.invoke_implementation(method, &arguments)?.data)
+                result.zip(self.invoke_implementation(method, arguments)?.data)
             {
                 self.b.store(result, value);
             }

@@ -27,14 +27,15 @@ mod types;
 mod uniform;
 
 use std::collections::VecDeque;
+use std::mem::{swap, take};
 
-use dxbc_ir::hlsl::{Claim, Declaration, Evaluation, Stream, Uniform, Unit};
+use dxbc_ir::hlsl::{Claim, Declaration, Evaluation, Parameter, Stream, Uniform, Unit};
 use dxbc_ir::{Builder, Flags, Global, GlobalKind, Module, Name, Value};
-use foldhash::HashMap;
 
 use crate::check::Entry;
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Report, Reported, Result};
 use crate::hir::{Program, Storage, VariableId};
+use crate::map::Map;
 use crate::source::Span;
 use crate::symbol::{Symbol, Symbols};
 use crate::types::Type;
@@ -50,26 +51,52 @@ use types::LoweredStruct;
 /// What checking and lowering both work with.
 pub(crate) struct Context<'a> {
     pub(crate) symbols: &'a Symbols,
-    pub(crate) options: &'a Options,
+    pub(crate) options: &'a Options<'a>,
     pub(crate) report: &'a mut Report,
     pub(crate) module: &'a mut Module,
-    pub(crate) state: &'a mut State,
+    pub(crate) memory: &'a mut Memory,
+}
+
+/// What lowering keeps from one compilation to the next.
+#[derive(Default)]
+pub(crate) struct Memory {
+    state: State,
+    shader: Shader,
 }
 
 /// What lowering keeps from the constants that it folded for the checker.
-pub(crate) struct State {
+#[derive(Default)]
+struct State {
     /// By variable.
     homes: Vec<Home>,
     /// By struct.
     structs: Vec<Option<LoweredStruct>>,
+    /// For each field of each lowered struct, how many IR members come before it.
+    member_positions: Vec<u32>,
+    /// Room to put a name together.
+    text: String,
     /// Steps of work left.
     budget: usize,
 }
 
-impl State {
+impl Memory {
     /// Source of `nodes` syntax nodes may take a few steps for each, and [`limits::EXPANSION`] more.
-    pub(crate) fn new(nodes: usize) -> Self {
-        Self { homes: Vec::new(), structs: Vec::new(), budget: limits::EXPANSION + 16 * nodes }
+    pub(crate) fn reset(&mut self, nodes: usize) {
+        let Self { state: State { homes, structs, member_positions, text, budget }, shader } = self;
+        homes.clear();
+        structs.clear();
+        member_positions.clear();
+        text.clear();
+        *budget = limits::EXPANSION + 16 * nodes;
+        shader.clear();
+    }
+
+    /// Takes back the buffers that went into a unit.
+    pub(crate) fn reclaim(&mut self, unit: &mut Unit) {
+        swap(&mut self.shader.parameters, &mut unit.entry.parameters);
+        swap(&mut self.shader.uniforms, &mut unit.uniforms);
+        swap(&mut self.shader.claims, &mut unit.claims);
+        swap(&mut self.shader.members, &mut unit.members);
     }
 }
 
@@ -94,7 +121,7 @@ impl Operand {
 pub(crate) struct Lowerer<'a> {
     program: &'a Program,
     symbols: &'a Symbols,
-    options: &'a Options,
+    options: &'a Options<'a>,
     report: &'a mut Report,
     b: Builder<'a>,
     state: &'a mut State,
@@ -102,54 +129,94 @@ pub(crate) struct Lowerer<'a> {
     span: Span,
     depth: u32,
     frame: Frame,
-    slots: Vec<Slot>,
-    shader: Shader,
+    shader: &'a mut Shader,
 }
 
-/// What is gathered about the whole shader. It stays empty while constants are folded.
+/// What is gathered about the whole shader.
 #[derive(Default)]
 struct Shader {
     plan: Plan,
     rounds_to_power_of_two: bool,
-    instances: HashMap<Request, Instance>,
+    slots: Vec<Slot>,
+    instances: Map<Request, Instance>,
     /// Functions that are declared and wait for their bodies.
     queue: VecDeque<(Request, dxbc_ir::FunctionId)>,
     resources: Resources,
     /// The private copies of constant arrays that are indexed at run time.
-    tables: HashMap<VariableId, Value>,
-    /// Each uniform's position in `uniforms`.
-    uniform_positions: HashMap<VariableId, usize>,
+    tables: Map<VariableId, Value>,
+    /// By variable: its position in `uniforms`.
+    uniform_positions: Vec<Option<u32>>,
     uniforms: Vec<Uniform>,
     claims: Vec<Claim>,
     members: Vec<Declaration>,
-    streams: Vec<(VariableId, Stream)>,
+    /// Room for those of a signature.
+    parameters: Vec<Parameter>,
+    stream_variables: Vec<VariableId>,
+    streams: Vec<Stream>,
     evaluations: Vec<Evaluation>,
+}
+
+impl Shader {
+    fn clear(&mut self) {
+        let Self {
+            plan,
+            rounds_to_power_of_two,
+            slots,
+            instances,
+            queue,
+            resources,
+            tables,
+            uniform_positions,
+            uniforms,
+            claims,
+            members,
+            parameters,
+            stream_variables,
+            streams,
+            evaluations,
+        } = self;
+        plan.clear();
+        *rounds_to_power_of_two = false;
+        slots.clear();
+        instances.clear();
+        queue.clear();
+        resources.clear();
+        tables.clear();
+        uniform_positions.clear();
+        uniforms.clear();
+        claims.clear();
+        members.clear();
+        parameters.clear();
+        stream_variables.clear();
+        streams.clear();
+        evaluations.clear();
+    }
 }
 
 pub(crate) fn run(program: &Program, entry: &Entry, context: Context<'_>) -> Result<Unit> {
     context.module.modes = entry.modes;
-    let plan = Plan::new(program, entry, context.symbols, context.report)?;
-    let mut lowerer = Lowerer::new(program, context);
-    lowerer.shader.plan = plan;
-    lowerer.shader.rounds_to_power_of_two = entry.rounds_to_power_of_two;
-    lowerer.unit(entry)
+    let shader = &mut context.memory.shader;
+    shader.plan.make(program, entry, context.symbols, context.report)?;
+    shader.rounds_to_power_of_two = entry.rounds_to_power_of_two;
+    shader.uniform_positions.resize(program.variables.len(), None);
+    Lowerer::new(program, context).unit(entry)
 }
 
 impl<'a> Lowerer<'a> {
     pub(crate) fn new(program: &'a Program, context: Context<'a>) -> Self {
-        context.state.homes.resize(program.variables.len(), Home::NOWHERE);
+        let Memory { state, shader } = context.memory;
+        state.homes.resize(program.variables.len(), Home::NOWHERE);
         Self {
             program,
             symbols: context.symbols,
             options: context.options,
             report: context.report,
             b: Builder::new(context.module),
-            state: context.state,
+            state,
             span: Span::default(),
             depth: 0,
             frame: Frame::default(),
-            slots: Vec::new(),
-            shader: Shader::default(),
+            shader,
         }
     }
 
@@ -162,7 +229,7 @@ impl<'a> Lowerer<'a> {
         let main = self.signature(entry.function)?;
         let patch_constants = entry.patch_constants.map(|it| self.signature(it)).transpose()?;
         while let Some((request, function)) = self.shader.queue.pop_front() {
-            if self.define(&request, function).is_err() && self.state.budget == 0 {
+            if self.define(request, function).is_err() && self.state.budget == 0 {
                 break;
             }
         }
@@ -174,26 +241,31 @@ impl<'a> Lowerer<'a> {
             entry: main,
             patch_constants,
             initializer,
-            streams: streams.into_iter().map(|(_, stream)| stream).collect(),
-            evaluations,
-            uniforms,
-            claims,
-            members,
+            streams: take(streams),
+            evaluations: take(evaluations),
+            uniforms: take(uniforms),
+            claims: take(claims),
+            members: take(members),
         })
     }
 
     /// Gives a home to each global in use, and returns the function that sets them up, if one is needed.
     fn initialize_globals(&mut self) -> Result<Option<dxbc_ir::FunctionId>> {
         let mut pending = Vec::new();
-        for id in std::mem::take(&mut self.shader.plan.globals) {
-            pending.extend(self.declare_global(id)?.map(|source| (id, source)));
+        for position in 0..self.shader.plan.globals.len() {
+            let id = self.shader.plan.globals[position];
+            if let Some(source) = self.declare_global(id)? {
+                pending.push((id, source));
+            }
         }
-        if pending.is_empty() {
-            return Ok(None);
-        }
+        if pending.is_empty() { Ok(None) } else { self.initializer(&pending).map(Some) }
+    }
+
+    #[inline(never)]
+    fn initializer(&mut self, pending: &[(VariableId, Home)]) -> Result<dxbc_ir::FunctionId> {
         let name = self.b.name("initialize_globals");
         let function = self.b.begin_function(name, dxbc_ir::Type::VOID, &[]);
-        for (id, uniform) in pending {
+        for &(id, uniform) in pending {
             let value = match (
                 self.program.variables[id].storage,
                 self.program.variables[id].initializer,
@@ -205,7 +277,7 @@ impl<'a> Lowerer<'a> {
             self.store(&place, value)?;
         }
         self.b.end_function();
-        Ok(Some(function))
+        Ok(function)
     }
 
     /// Returns the variable's earlier home if it must be filled at run time.
@@ -217,7 +289,8 @@ impl<'a> Lowerer<'a> {
         let ty = self.ir_type(variable.ty);
         let (kind, is_pending) = match variable.storage {
             Storage::SpecializationConstant => {
-                let number = variable.placement.as_ref().and_then(|it| it.constant_id).unwrap_or(0);
+                let number =
+                    self.program.placement(variable).and_then(|it| it.constant_id).unwrap_or(0);
                 let default =
                     constant.ok_or_else(|| self.error("this default value is not constant"))?;
                 *self.home(id) =
@@ -251,13 +324,14 @@ impl<'a> Lowerer<'a> {
         &mut self.state.homes[variable.index()]
     }
 
+    #[inline(never)]
     fn name(&mut self, symbol: Symbol) -> Name {
         self.b.name(&self.symbols[symbol])
     }
 
     /// An error at the expression being lowered.
     #[cold]
-    fn error(&mut self, message: impl Into<String>) -> crate::diagnostic::Reported {
+    fn error(&mut self, message: impl Into<String>) -> Reported {
         self.report.error(self.span, message)
     }
 
@@ -266,19 +340,27 @@ impl<'a> Lowerer<'a> {
             self.state.budget = rest;
             return Ok(());
         }
+        Err(self.out_of_steps())
+    }
+
+    #[cold]
+    fn out_of_steps(&mut self) -> Reported {
         self.state.budget = 0;
         let limit = limits::EXPANSION;
-        Err(self
-            .error(format!("unrolling, cloning and copying go past the limit of {limit} steps")))
+        self.error(format!("unrolling, cloning and copying go past the limit of {limit} steps"))
+    }
+
+    #[cold]
+    fn too_deep(&mut self) -> Reported {
+        let limit = limits::LOWERING_DEPTH;
+        self.error(format!("this nests deeper than the limit of {limit}, with its callers"))
     }
 
     /// Counts a level of recursion. Only a function lowered inside its caller can reach the limit.
     fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.spend(1)?;
         if self.depth >= limits::LOWERING_DEPTH {
-            let limit = limits::LOWERING_DEPTH;
-            return Err(self
-                .error(format!("this nests deeper than the limit of {limit}, with its callers")));
+            return Err(self.too_deep());
         }
         self.depth += 1;
         let result = lower(self);

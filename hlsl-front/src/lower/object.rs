@@ -72,21 +72,24 @@ impl Lowerer<'_> {
             return Ok(Objects::None);
         }
         self.spend(slots.len())?;
-        self.slots.extend_from_slice(slots);
-        Ok(Objects::Slots((self.slots.len() - slots.len()) as u32))
+        self.shader.slots.extend_from_slice(slots);
+        Ok(Objects::Slots((self.shader.slots.len() - slots.len()) as u32))
     }
 
     fn slot(&self, objects: Objects) -> Slot {
         match objects {
             Objects::None => Slot::Unset,
             Objects::Bound(handle) => Slot::Bound(handle),
-            Objects::Slots(position) => self.slots[position as usize],
+            Objects::Slots(position) => self.shader.slots[position as usize],
         }
     }
 
     /// What each object of a value of type `ty` is just now.
     pub(super) fn snapshot(&mut self, objects: Objects, ty: Type) -> Result<Vec<Slot>> {
         let count = self.object_count(ty);
+        if count == 0 {
+            return Ok(Vec::new());
+        }
         self.spend(count as usize)?;
         Ok((0..count).map(|at| self.slot(objects.skip(at))).collect())
     }
@@ -109,7 +112,7 @@ impl Lowerer<'_> {
         let Objects::Slots(first) = target else {
             return Err(self.error("this object cannot be assigned"));
         };
-        self.slots[first as usize..][..slots.len()].copy_from_slice(slots);
+        self.shader.slots[first as usize..][..slots.len()].copy_from_slice(slots);
         Ok(())
     }
 

@@ -24,6 +24,13 @@ pub(super) struct Plan {
     pub(super) objects_are_global_state: bool,
     /// Some variable that holds objects is assigned to.
     pub(super) assigns_objects: bool,
+    /// The functions reached, each after those that it calls.
+    functions: Vec<FunctionId>,
+    /// By function.
+    visits: Vec<Visit>,
+    /// By variable: whether it is among `globals`.
+    is_named: Vec<bool>,
+    tasks: Vec<Task>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,55 +47,84 @@ enum Task {
 }
 
 impl Plan {
-    pub(super) fn new(
+    pub(super) fn clear(&mut self) {
+        let Self {
+            globals,
+            tracked,
+            unrolled,
+            evaluated,
+            objects_are_global_state,
+            assigns_objects,
+            functions,
+            visits,
+            is_named,
+            tasks,
+        } = self;
+        globals.clear();
+        tracked.clear();
+        unrolled.clear();
+        evaluated.clear();
+        *objects_are_global_state = false;
+        *assigns_objects = false;
+        functions.clear();
+        visits.clear();
+        is_named.clear();
+        tasks.clear();
+    }
+
+    pub(super) fn make(
+        &mut self,
         program: &Program,
         entry: &Entry,
         symbols: &Symbols,
         report: &mut Report,
-    ) -> Result<Self> {
-        let mut plan = Self::default();
-        let functions = plan.reach(program, entry, symbols, report)?;
-        plan.globals.sort_unstable_by_key(|id| id.index());
-        let needs_constants = |&function: &FunctionId| {
+    ) -> Result<()> {
+        self.reach(program, entry, symbols, report)?;
+        self.globals.sort_unstable_by_key(|id| id.index());
+        let needs_constants = self.functions.iter().any(|&function| {
             program.events[program.functions[function].events]
                 .iter()
                 .any(|it| matches!(it, Event::NeedConstant(_)))
-        };
-        if plan.assigns_objects || functions.iter().any(needs_constants) {
-            plan.track(program, &functions);
+        });
+        if self.assigns_objects || needs_constants {
+            self.track(program);
         }
-        Ok(plan)
+        Ok(())
     }
 
-    /// Walks the call graph with its own stack. Returns the functions, each after those it calls.
+    /// Walks the call graph with its own stack.
     fn reach(
         &mut self,
         program: &Program,
         entry: &Entry,
         symbols: &Symbols,
         report: &mut Report,
-    ) -> Result<Vec<FunctionId>> {
-        let mut visits = vec![Visit::NotYet; program.functions.len()];
-        let mut is_named = vec![false; program.variables.len()];
-        let roots = entry.patch_constants.into_iter().chain([entry.function]);
-        let mut tasks: Vec<Task> = roots.map(|it| Task::Function(it, Span::default())).collect();
+    ) -> Result<()> {
+        let Self { visits, is_named, tasks, .. } = self;
+        visits.resize(program.functions.len(), Visit::NotYet);
+        is_named.resize(program.variables.len(), false);
+        for &root in [entry.patch_constants, Some(entry.function)].iter().flatten() {
+            tasks.push(Task::Function(root, Span::default()));
+        }
         // An initializer runs before any function, so it is not part of the call that names it.
         let mut globals = Vec::new();
-        let mut order = Vec::new();
         while let Some(task) = tasks.pop().or_else(|| globals.pop().map(Task::Global)) {
             let events = match task {
                 Task::Global(id) => program.variables[id].events,
                 Task::Leave(id) => {
                     visits[id.index()] = Visit::Done;
-                    order.push(id);
+                    self.functions.push(id);
                     continue;
                 }
                 Task::Function(id, _) if visits[id.index()] == Visit::Done => continue,
                 Task::Function(id, call) => {
                     let function = &program.functions[id];
-                    let name = &symbols[function.name.symbol];
+                    let mut fail = |fault| {
+                        report
+                            .error(call, format!("`{}` is {fault}", &symbols[function.name.symbol]))
+                    };
                     if std::mem::replace(&mut visits[id.index()], Visit::Open) == Visit::Open {
-                        return Err(report.error(call, format!("`{name}` is called recursively")));
+                        return Err(fail("called recursively"));
                     }
                     tasks.push(Task::Leave(id));
                     if program.is_abstract(id) {
@@ -96,7 +132,7 @@ impl Plan {
                             program.implementations_of(id).map(|it| Task::Function(it, call)),
                         );
                     } else if function.body.is_none() {
-                        report.error(call, format!("`{name}` is declared but never defined"));
+                        fail("declared but never defined");
                     }
                     function.events
                 }
@@ -109,7 +145,9 @@ impl Plan {
                     ),
                     Event::UseGlobal(id) if !std::mem::replace(&mut is_named[id.index()], true) => {
                         self.globals.push(id);
-                        globals.push(id);
+                        if !program.variables[id].events.is_empty() {
+                            globals.push(id);
+                        }
                     }
                     Event::Write { variable, has_objects: true, .. } => {
                         self.assigns_objects |= program.variables[variable].is_written;
@@ -120,14 +158,16 @@ impl Plan {
                 }
             }
         }
-        report.status().map(|()| order)
+        report.status()
     }
 
     /// Follows needs backwards: from operands to variables, and from parameters to arguments.
-    fn track(&mut self, program: &Program, functions: &[FunctionId]) {
+    #[inline(never)]
+    fn track(&mut self, program: &Program) {
         for _ in 0..PASSES {
             let before = (self.tracked.len(), self.unrolled.len(), self.evaluated.len());
-            for &function in functions {
+            for position in 0..self.functions.len() {
+                let function = self.functions[position];
                 let is_evaluated = self.evaluated.contains(&function);
                 for &event in program.events[program.functions[function].events].iter().rev() {
                     self.follow(program, event, is_evaluated);

@@ -9,7 +9,6 @@ use dxbc_ir::{
     self as ir, Buffer, BufferKind, Count, Flags, Global, GlobalId, GlobalKind, ImageType,
     ImageUsage, Math, Packing, Register, RegisterClass, Resource, ResourceKind, Value,
 };
-use foldhash::HashMap;
 
 use super::Lowerer;
 use super::object::Handle;
@@ -17,6 +16,7 @@ use super::types::ir_scalar;
 use crate::diagnostic::Result;
 use crate::hir::{Placement, VariableId};
 use crate::keyword::Modifiers;
+use crate::map::Map;
 use crate::types::{Access, Dimension, Majorness, Object, Scalar, Texture, Type};
 
 const CLASSES: [RegisterClass; 4] = [
@@ -38,18 +38,29 @@ pub(super) enum Part {
 #[derive(Default)]
 pub(super) struct Resources {
     /// By variable, object and part: the global, and the element of it.
-    made: HashMap<(VariableId, u32, Part), (GlobalId, Option<u32>)>,
-    claims: HashMap<(VariableId, RegisterClass), usize>,
+    made: Map<(VariableId, u32, Part), (GlobalId, Option<u32>)>,
+    claims: Map<(VariableId, RegisterClass), usize>,
     /// The claims of the textures that samplers imply, and the one dimension that each variable has.
-    implied: HashMap<VariableId, (usize, Dimension)>,
+    implied: Map<VariableId, (usize, Dimension)>,
     /// The buffer and member that the host sets for each interface variable.
-    pub(super) selectors: HashMap<VariableId, (GlobalId, u32)>,
+    pub(super) selectors: Map<VariableId, (GlobalId, u32)>,
+}
+
+impl Resources {
+    pub(super) fn clear(&mut self) {
+        let Self { made, claims, implied, selectors } = self;
+        made.clear();
+        claims.clear();
+        implied.clear();
+        selectors.clear();
+    }
 }
 
 /// An object, or an array of nothing but objects, inside a variable.
 struct Leaf {
     ty: Type,
-    name: String,
+    /// What follows the variable's name in its own.
+    path: String,
     /// The position of the object in question within `ty`.
     element: u32,
     /// How many registers of each class come before `ty` in the variable.
@@ -113,15 +124,15 @@ impl Lowerer<'_> {
                 _ => Length::Whole(count),
             };
             let claim = self.add_claim(id, class, length, self.stated_register(id, class));
-            self.shader.resources.claims.insert((id, class), claim);
+            self.shader.resources.claims.add((id, class), claim);
         }
         Ok(())
     }
 
     /// The index and space that the source gives.
     fn stated_register(&self, id: VariableId, class: RegisterClass) -> Option<(u32, u32)> {
-        let placement = self.program.variables[id].placement.as_deref();
-        placement?.register(class.letter()).map(|it| (it.index, it.space))
+        let placement = self.program.placement(&self.program.variables[id])?;
+        self.program.register(placement, class.letter()).map(|it| (it.index, it.space))
     }
 
     fn add_claim(
@@ -169,8 +180,10 @@ impl Lowerer<'_> {
             return Ok(known);
         }
         let leaf = self.leaf(id, offset);
-        let has_binding =
-            self.program.variables[id].placement.as_ref().is_some_and(|it| it.binding.is_some());
+        let has_binding = self
+            .program
+            .placement(&self.program.variables[id])
+            .is_some_and(|it| it.binding.is_some());
         let is_unbounded = self.program.types.lengths(leaf.ty).next() == Some(None);
         let is_array = matches!(leaf.ty, Type::Array(_))
             && (self.options.profile.has_spaces() || has_binding || is_unbounded);
@@ -178,21 +191,22 @@ impl Lowerer<'_> {
             (true, element @ 1..) => (self.global_of(id, offset - element, part)?.0, Some(element)),
             _ => (self.make_global(id, offset, leaf, is_array, part)?, is_array.then_some(0)),
         };
-        self.shader.resources.made.insert((id, offset, part), made);
+        self.shader.resources.made.add((id, offset, part), made);
         Ok(made)
     }
 
     fn leaf(&self, id: VariableId, offset: u32) -> Leaf {
         let (types, variable) = (&self.program.types, &self.program.variables[id]);
-        let name = self.symbols[variable.name.symbol].to_owned();
-        let mut leaf = Leaf { ty: variable.ty, name, element: offset, before: [0; 4] };
+
+        let mut leaf =
+            Leaf { ty: variable.ty, path: String::new(), element: offset, before: [0; 4] };
         while !matches!(types.innermost(leaf.ty), Type::Object(_)) {
             // Writing to a `String` cannot fail.
             match leaf.ty {
                 Type::Array(array) => {
                     leaf.ty = types[array].element;
                     let stride = self.object_count(leaf.ty).max(1);
-                    let _ = write!(leaf.name, "[{}]", leaf.element / stride);
+                    let _ = write!(leaf.path, "[{}]", leaf.element / stride);
                     add(&mut leaf.before, self.register_classes(leaf.ty), leaf.element / stride);
                     leaf.element %= stride;
                 }
@@ -203,7 +217,7 @@ impl Lowerer<'_> {
                     earlier
                         .iter()
                         .for_each(|it| add(&mut leaf.before, self.register_classes(it.ty), 1));
-                    let _ = write!(leaf.name, ".{}", &self.symbols[field.name]);
+                    let _ = write!(leaf.path, ".{}", &self.symbols[field.name]);
                     (leaf.ty, leaf.element) = (field.ty, leaf.element - field.start.objects);
                 }
                 _ => break,
@@ -230,7 +244,7 @@ impl Lowerer<'_> {
             found.ok_or_else(|| self.error("this object cannot be bound to a shader"))?;
         let distance = leaf.before[class as usize].saturating_add(leaf.element);
         let no_placement = Placement::default();
-        let placement = variable.placement.as_deref().unwrap_or(&no_placement);
+        let placement = self.program.placement(variable).unwrap_or(&no_placement);
         if part == Part::Counter {
             return self
                 .make_counter(id, offset, placement)
@@ -256,9 +270,15 @@ impl Lowerer<'_> {
         resource.rasterizer_ordered = object.access() == Access::RasterizerOrdered;
         resource.attachment = placement.input_attachment;
         if !is_array && matches!(leaf.ty, Type::Array(_)) {
-            let _ = write!(leaf.name, "[{}]", leaf.element);
+            let _ = write!(leaf.path, "[{}]", leaf.element);
         }
-        let mut global = Global::new(self.b.name(&leaf.name), ty, GlobalKind::Resource(resource));
+        let name = match &*leaf.path {
+            "" => self.name(variable.name.symbol),
+            path => {
+                self.b.format_name(format_args!("{}{path}", &self.symbols[variable.name.symbol]))
+            }
+        };
+        let mut global = Global::new(name, ty, GlobalKind::Resource(resource));
         global.precision = match object {
             Object::Sampler(it) if it.is_half => self.precision(Type::scalar(Scalar::Half)),
             _ => self.precision(object.element().unwrap_or(Type::Void)),
@@ -308,7 +328,7 @@ impl Lowerer<'_> {
             .stated_register(id, RegisterClass::Texture)
             .or(self.stated_register(id, RegisterClass::Sampler));
         let claim = self.add_claim(id, RegisterClass::Texture, Length::Implied, register);
-        self.shader.resources.implied.insert(id, (claim, dimension));
+        self.shader.resources.implied.add(id, (claim, dimension));
         Ok(claim)
     }
 

@@ -26,7 +26,7 @@ impl Lowerer<'_> {
     pub(super) fn signature(&mut self, function: FunctionId) -> Result<Signature> {
         let definition = &self.program.functions[function];
         let mut request = Request { function, is_entry: true, arguments: Default::default() };
-        let mut parameters = Vec::new();
+        let mut parameters = std::mem::take(&mut self.shader.parameters);
         for &id in &definition.parameters {
             let variable = &self.program.variables[id];
             let size = self.program.types.size(variable.ty);
@@ -117,7 +117,8 @@ impl Lowerer<'_> {
             let parameter = self.ir_type(vertex).map(|ty| self.in_parameter("vertex", ty));
             let append = self.b.declare_function(name, ir::Type::VOID, parameter.as_slice());
             let vertex = self.declaration(variable.name, vertex, variable.qualifiers);
-            self.shader.streams.push((id, Stream { vertex, append }));
+            self.shader.stream_variables.push(id);
+            self.shader.streams.push(Stream { vertex, append });
         }
         Ok(())
     }
@@ -133,12 +134,12 @@ impl Lowerer<'_> {
 
     /// `Append(vertex)`, or `RestartStrip()` if there is no vertex.
     pub(super) fn stream_method(&mut self, stream: Handle, vertex: Option<Operand>) -> Result<()> {
-        let found = self.shader.streams.iter().position(|(id, _)| *id == stream.variable);
+        let found = self.shader.stream_variables.iter().position(|&id| id == stream.variable);
         let position =
             found.ok_or_else(|| self.error("a stream must be a parameter of the entry point"))?;
         match vertex {
             Some(vertex) => {
-                self.b.call(self.shader.streams[position].1.append, vertex.data.as_slice())
+                self.b.call(self.shader.streams[position].append, vertex.data.as_slice())
             }
             None => self.b.emit(Op::Cut(position as u8), ir::Type::VOID, &[]),
         };

@@ -139,6 +139,7 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn if_chain(
         &mut self,
         arms: &[Arm],
@@ -190,6 +191,7 @@ impl Lowerer<'_> {
         self.b.store(flag, value);
     }
 
+    #[inline(never)]
     fn switch(
         &mut self,
         selector: ExprId,
@@ -205,8 +207,10 @@ impl Lowerer<'_> {
         let outer_flag = self.frame.break_flag.take();
         self.b.begin_switch(selector, hint);
         for case in cases {
-            let labels: SmallVec<[Value; 4]> =
-                case.values.iter().map(|&it| self.b.scalar(scalar, it.into())).collect();
+            let labels: SmallVec<[Value; 4]> = self.program.labels[case.values]
+                .iter()
+                .map(|&it| self.b.scalar(scalar, it.into()))
+                .collect();
             if case.is_default {
                 self.b.begin_default(&labels)
             } else {

@@ -10,13 +10,16 @@ use super::Lowerer;
 use crate::ast::Name;
 use crate::hir::Qualifiers;
 use crate::keyword::Modifiers;
+use crate::literal;
 use crate::types::{Majorness, Numeric, Scalar, Shape, StructId, Type};
+
+const CENTROID: &str = "_centroid";
 
 pub(super) struct LoweredStruct {
     /// `None` if no field holds numbers.
     ty: Option<ir::Type>,
-    /// For each field, how many IR members come before it.
-    positions: Vec<u32>,
+    /// Where its fields start in the state's `member_positions`.
+    first_field: usize,
     /// By packing.
     layouts: [Option<LayoutId>; 2],
     declarations: Option<Range<u32>>,
@@ -53,9 +56,11 @@ impl Lowerer<'_> {
 
     /// The number of the IR member that holds a field.
     pub(super) fn member_position(&mut self, id: StructId, field: u32) -> u32 {
-        self.lowered_struct(id).positions[field as usize]
+        let first = self.lowered_struct(id).first_field;
+        self.state.member_positions[first + field as usize]
     }
 
+    #[inline(never)]
     fn lowered_struct(&mut self, id: StructId) -> &mut LoweredStruct {
         if self.state.structs.len() <= id.index() {
             self.state.structs.resize_with(self.program.types.structs.len(), || None);
@@ -69,10 +74,11 @@ impl Lowerer<'_> {
 
     fn lower_struct(&mut self, id: StructId) -> LoweredStruct {
         let definition = &self.program.types[id];
-        let mut members = Vec::with_capacity(definition.fields.len());
-        let mut positions = Vec::with_capacity(definition.fields.len());
-        for field in &definition.fields {
-            positions.push(members.len() as u32);
+        let mut members = SmallVec::<[Member; 16]>::new();
+        let first_field = self.state.member_positions.len();
+        self.state.member_positions.resize(first_field + definition.fields.len(), 0);
+        for (at, field) in (first_field..).zip(&definition.fields) {
+            self.state.member_positions[at] = members.len() as u32;
             if let Some(ty) = self.ir_type(field.ty) {
                 members.push(Member {
                     name: self.name(field.name),
@@ -83,7 +89,7 @@ impl Lowerer<'_> {
         }
         let name = self.name(definition.name);
         let ty = (!members.is_empty()).then(|| self.b.types.structure(name, &members));
-        LoweredStruct { ty, positions, layouts: [None; 2], declarations: None }
+        LoweredStruct { ty, first_field, layouts: [None; 2], declarations: None }
     }
 
     pub(super) fn precision(&self, ty: Type) -> Precision {
@@ -132,6 +138,7 @@ impl Lowerer<'_> {
         }
     }
 
+    #[inline(never)]
     fn struct_layout(&mut self, id: StructId, packing: Packing) -> LayoutId {
         let mut fields = SmallVec::<[ir::Field; 8]>::new();
         let mut end = 0u32;
@@ -172,16 +179,15 @@ impl Lowerer<'_> {
         ];
         let samplings =
             [(Modifiers::SAMPLE, Sampling::Sample), (Modifiers::CENTROID, Sampling::Centroid)];
+        let mut lengths = SmallVec::new();
+        types.lengths(ty).for_each(|length| lengths.push(length.unwrap_or(0)));
         let semantic = qualifiers.semantic.map(|name| self.semantic(name));
         Declaration {
             name: self.name(name.symbol),
             range: name.span,
-            type_name: match element {
-                Type::Numeric(numeric) => self.b.format_name(format_args!("{numeric}")),
-                _ => self.b.name(&types.name(element, self.symbols)),
-            },
+            type_name: self.type_name(element),
             class: self.class(element, qualifiers.majorness()),
-            lengths: types.lengths(ty).map(|length| length.unwrap_or(0)).collect(),
+            lengths,
             semantic: semantic.map(|it| it.0),
             interpolation: qualifiers.first_of(interpolations),
             sampling: qualifiers.first_of(samplings).or(semantic.and_then(|it| it.1)),
@@ -192,13 +198,21 @@ impl Lowerer<'_> {
         }
     }
 
+    fn type_name(&mut self, ty: Type) -> ir::Name {
+        self.state.text.clear();
+        self.program.types.write_name(ty, self.symbols, &mut self.state.text);
+        self.b.name(&self.state.text)
+    }
+
     /// Direct3D 9 asks for the centroid by a suffix, as in `TEXCOORD0_centroid`.
     fn semantic(&mut self, written: Name) -> (Semantic, Option<Sampling>) {
         let whole = &self.symbols[written.symbol];
-        let centroid = whole.rsplit_once('_').filter(|it| it.1.eq_ignore_ascii_case("centroid"));
+        let centroid = whole
+            .split_at_checked(whole.len().saturating_sub(CENTROID.len()))
+            .filter(|it| it.1.eq_ignore_ascii_case(CENTROID));
         let text = centroid.map_or(whole, |it| it.0);
-        let name = text.trim_end_matches(|it: char| it.is_ascii_digit());
-        let semantic = match text[name.len()..].parse::<u32>() {
+        let (name, digits) = literal::split_suffix(text, |byte| byte.is_ascii_digit());
+        let semantic = match digits.parse::<u32>() {
             Ok(index) if index <= u32::MAX / 2 => Semantic { name: self.b.name(name), index },
             _ => Semantic { name: self.b.name(text), index: 0 },
         };
@@ -223,23 +237,25 @@ impl Lowerer<'_> {
         }
     }
 
+    #[inline(never)]
     fn member_declarations(&mut self, id: StructId) -> Range<u32> {
         if let Some(known) = &self.lowered_struct(id).declarations {
             return known.clone();
         }
         let types = &self.program.types;
-        let members: Vec<Declaration> = (types[id].fields.iter())
-            .filter(|field| types.size(field.ty).scalars > 0)
-            .map(|field| {
-                self.declaration(
-                    Name { symbol: field.name, span: field.span },
-                    field.ty,
-                    field.qualifiers,
-                )
-            })
-            .collect();
+        let fields = || types[id].fields.iter().filter(|field| types.size(field.ty).scalars > 0);
+        // Inner structs go first, so that the members of this one stand together.
+        for field in fields() {
+            if let Type::Struct(inner) = types.innermost(field.ty) {
+                self.member_declarations(inner);
+            }
+        }
         let start = self.shader.members.len() as u32;
-        self.shader.members.extend(members);
+        for field in fields() {
+            let name = Name { symbol: field.name, span: field.span };
+            let member = self.declaration(name, field.ty, field.qualifiers);
+            self.shader.members.push(member);
+        }
         let range = start..self.shader.members.len() as u32;
         self.lowered_struct(id).declarations.insert(range).clone()
     }

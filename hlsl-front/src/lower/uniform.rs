@@ -11,10 +11,12 @@ use super::Lowerer;
 use super::object::{Handle, Objects};
 use super::place::{Data, Home};
 use crate::diagnostic::Result;
-use crate::hir::{self, FunctionId, Placement, Storage, VariableId};
+use crate::hir::{BufferId, FunctionId, Placement, Storage, VariableId};
 use crate::keyword::Modifiers;
 use crate::source::Span;
 use crate::types::Type;
+
+type Variables = SmallVec<[VariableId; 16]>;
 
 /// A buffer to declare.
 struct Block<'a> {
@@ -30,28 +32,28 @@ impl Lowerer<'_> {
     /// Buffers claim their registers in fxc's order: `$Globals`, `$Params`, and then as declared.
     pub(super) fn declare_uniforms(&mut self, entry: FunctionId) -> Result<()> {
         let program = self.program;
-        let is_bound = |&id: &VariableId| {
-            let variable = &program.variables[id];
-            variable.qualifiers.has(Modifiers::UNIFORM)
-                || self.register_classes(variable.ty) != [0; 4]
-        };
-        let parameters: Vec<VariableId> =
-            program.functions[entry].parameters.iter().copied().filter(is_bound).collect();
         let globals =
             || program.variables.iter().filter(|(_, it)| matches!(it.storage, Storage::Uniform(_)));
-        for id in globals().map(|(id, _)| id).chain(parameters.iter().copied()) {
+        let pushed = |variable| program.placement(variable).filter(|it| it.is_push_constant);
+        let (mut loose, mut passed, mut bound) =
+            (Variables::new(), Variables::new(), Variables::new());
+        let mut has_interfaces = false;
+        for (id, variable) in globals() {
             self.list_uniform(id)?;
+            has_interfaces |= program.types.is_interface(program.types.innermost(variable.ty));
+            if variable.storage == Storage::Uniform(None) && pushed(variable).is_none() {
+                loose.push(id);
+            }
         }
-
-        let is_loose = |&(_, variable): &(_, &hir::Variable)| {
-            variable.storage == Storage::Uniform(None)
-                && !variable.placement.as_ref().is_some_and(|it| it.is_push_constant)
-        };
-        let mut loose: Vec<VariableId> = globals().filter(is_loose).map(|(id, _)| id).collect();
-        let mut passed = parameters.clone();
-        passed.retain(|&id| program.variables[id].qualifiers.has(Modifiers::UNIFORM));
-        if self.options.profile.is_d3d9() {
-            loose.append(&mut passed);
+        for &id in &program.functions[entry].parameters {
+            let is_uniform = program.variables[id].qualifiers.has(Modifiers::UNIFORM);
+            if is_uniform || self.register_classes(program.variables[id].ty) != [0; 4] {
+                self.list_uniform(id)?;
+                bound.push(id);
+            }
+            if is_uniform {
+                if self.options.profile.is_d3d9() { &mut loose } else { &mut passed }.push(id);
+            }
         }
         self.implicit_block(
             "$Globals",
@@ -60,22 +62,24 @@ impl Lowerer<'_> {
         )?;
         self.implicit_block("$Params", &passed, &Placement::default())?;
 
-        let mut buffers = program.buffers.iter().map(|(_, it)| it).peekable();
+        let mut buffers = program.buffers.iter().peekable();
         for (id, variable) in globals() {
-            while let Some(buffer) = buffers.next_if(|it| it.first_variable <= id.index()) {
+            while let Some((buffer, _)) =
+                buffers.next_if(|(_, it)| it.variables.start <= id.index())
+            {
                 self.written_block(buffer)?;
             }
-            if let Some(placement) = variable.placement.as_deref().filter(|it| it.is_push_constant)
-            {
+            if let Some(placement) = pushed(variable) {
                 self.implicit_block("$PushConstants", &[id], placement)?;
             }
             self.claim_objects(id)?;
         }
-        buffers.try_for_each(|buffer| self.written_block(buffer))?;
-        parameters.into_iter().try_for_each(|id| self.claim_objects(id))?;
-        self.declare_selectors(globals().map(|(id, _)| id))
+        buffers.try_for_each(|(buffer, _)| self.written_block(buffer))?;
+        bound.iter().try_for_each(|&id| self.claim_objects(id))?;
+        if has_interfaces { self.declare_selectors(globals().map(|(id, _)| id)) } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn list_uniform(&mut self, id: VariableId) -> Result<()> {
         let variable = &self.program.variables[id];
         let objects = if self.object_count(variable.ty) > 0 {
@@ -99,13 +103,14 @@ impl Lowerer<'_> {
             is_used: false,
             instances: Vec::new(),
         };
-        self.shader.uniform_positions.insert(id, self.shader.uniforms.len());
+        self.shader.uniform_positions[id.index()] = Some(self.shader.uniforms.len() as u32);
         self.shader.uniforms.push(uniform);
         Ok(())
     }
 
     pub(super) fn uniform(&mut self, id: VariableId) -> Option<&mut Uniform> {
-        self.shader.uniforms.get_mut(*self.shader.uniform_positions.get(&id)?)
+        let position = (*self.shader.uniform_positions.get(id.index())?)?;
+        self.shader.uniforms.get_mut(position as usize)
     }
 
     pub(super) fn mark_used(&mut self, id: VariableId) {
@@ -114,6 +119,7 @@ impl Lowerer<'_> {
         }
     }
 
+    #[inline(never)]
     fn implicit_block(
         &mut self,
         name: &str,
@@ -135,7 +141,9 @@ impl Lowerer<'_> {
         self.declare_block(&block, members)
     }
 
-    fn written_block(&mut self, buffer: &hir::Buffer) -> Result<()> {
+    fn written_block(&mut self, id: BufferId) -> Result<()> {
+        let (buffer, mut members) = (&self.program.buffers[id], Variables::new());
+        self.program.members(id).for_each(|(member, _)| members.push(member));
         let (name, span) = (self.name(buffer.name.symbol), buffer.name.span);
         let block = Block {
             name,
@@ -144,22 +152,25 @@ impl Lowerer<'_> {
             takes_registers: false,
             placement: &buffer.placement,
         };
-        self.declare_block(&block, &buffer.members)
+        self.declare_block(&block, &members)
     }
 
     fn declare_block(&mut self, block: &Block<'_>, variables: &[VariableId]) -> Result<()> {
-        let mut held = Vec::with_capacity(variables.len());
-        let mut members = Vec::with_capacity(variables.len());
+        let mut held = SmallVec::<[_; 16]>::new();
+        let mut members = SmallVec::<[_; 16]>::new();
         for &id in variables {
             let variable = &self.program.variables[id];
             let layout =
                 self.layout(variable.ty, variable.qualifiers.majorness(), Packing::Registers);
             let Some((ty, layout)) = self.ir_type(variable.ty).zip(layout) else { continue };
             let register = |it: &Placement| {
-                it.register('c').filter(|_| block.takes_registers).map(|it| it.index * 16)
+                self.program
+                    .register(it, 'c')
+                    .filter(|_| block.takes_registers)
+                    .map(|it| it.index * 16)
             };
             let offset =
-                variable.placement.as_deref().and_then(|it| it.offset.or_else(|| register(it)));
+                self.program.placement(variable).and_then(|it| it.offset.or_else(|| register(it)));
             let name = self.uniform(id).map_or(ir::Name::NONE, |it| it.declaration.name);
             members.push(Member { name, ty, precision: self.precision(variable.ty) });
             held.push((id, offset, layout));
@@ -167,7 +178,7 @@ impl Lowerer<'_> {
         let fields =
             self.place_members(block, held.iter().map(|&(_, offset, layout)| (offset, layout)));
         let (claim, Some(global)) = self.add_block(block, &members, &fields) else { return Ok(()) };
-        for (member, (id, ..)) in (0..).zip(held) {
+        for (member, &(id, ..)) in (0..).zip(&held) {
             self.home(id).data = Data::Member(global, member);
             if let Some(uniform) = self.uniform(id) {
                 uniform.storage = Some(hlsl::Storage { buffer: claim, member });
@@ -182,7 +193,7 @@ impl Lowerer<'_> {
         &self,
         block: &Block<'_>,
         members: impl Iterator<Item = (Option<u32>, LayoutId)> + Clone,
-    ) -> Vec<ir::Field> {
+    ) -> SmallVec<[ir::Field; 16]> {
         let layouts = &self.b.layouts;
         let end_of = |offset: u32, layout| offset.saturating_add(layouts.size(layout));
         let mut end = members
@@ -191,13 +202,14 @@ impl Lowerer<'_> {
             .filter_map(|(offset, layout)| Some(end_of(offset?, layout)))
             .max()
             .unwrap_or(0);
-        let place = |(offset, layout): (Option<u32>, _)| {
+        let mut fields = SmallVec::new();
+        for (offset, layout) in members {
             let offset =
                 offset.unwrap_or_else(|| layouts.next_offset(Packing::Registers, end, layout));
             end = end_of(offset, layout).max(if block.takes_registers { end } else { 0 });
-            ir::Field { offset, layout }
-        };
-        members.map(place).collect()
+            fields.push(ir::Field { offset, layout });
+        }
+        fields
     }
 
     /// Returns the block's claim and, unless it is empty, its global.
@@ -223,7 +235,7 @@ impl Lowerer<'_> {
             let ty = self.b.types.structure(block.name, members);
             self.b.add_global(Global::new(block.name, ty, GlobalKind::Resource(resource)))
         });
-        let register = block.placement.register(class.letter());
+        let register = self.program.register(block.placement, class.letter());
         self.shader.claims.push(Claim {
             name: block.name,
             range: block.span,
@@ -231,12 +243,13 @@ impl Lowerer<'_> {
             index: register.map(|it| it.index),
             space: register.map_or(0, |it| it.space),
             length: Length::Whole(1),
-            resources: global.map(|it| (it, 0)).into_iter().collect(),
+            resources: global.map_or_else(SmallVec::new, |it| [(it, 0)].into()),
         });
         (self.shader.claims.len() - 1, global)
     }
 
     /// The `$Interfaces` buffer: an array of `uint` for each interface variable.
+    #[cold]
     fn declare_selectors(&mut self, globals: impl Iterator<Item = VariableId>) -> Result<()> {
         let types = &self.program.types;
         let (mut variables, mut members, mut layouts) = (Vec::new(), Vec::new(), Vec::new());
@@ -265,7 +278,9 @@ impl Lowerer<'_> {
         let fields = self.place_members(&block, layouts.iter().map(|&layout| (None, layout)));
         let (buffer, global) = self.add_block(&block, &members, &fields);
         for (member, (id, instances)) in (0..).zip(variables) {
-            self.shader.resources.selectors.extend(global.map(|global| (id, (global, member))));
+            if let Some(global) = global {
+                self.shader.resources.selectors.add(id, (global, member));
+            }
             if let Some(uniform) = self.uniform(id) {
                 (uniform.storage, uniform.instances) =
                     (Some(hlsl::Storage { buffer, member }), instances);

@@ -38,6 +38,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn buffer(&mut self) -> Result<StmtKind> {
         let is_texture = self.keyword() == Some(Keyword::Tbuffer);
         let span = self.take().span;
@@ -76,7 +77,7 @@ impl Parser<'_> {
             self.declare(name, meaning);
             if !self.eat(Kind::Comma) {
                 self.expect(Kind::Semicolon)?;
-                return Ok(self.ast.declarators.extend(declarators));
+                return Ok(self.ast.declarators.list(&declarators));
             }
         }
     }
@@ -94,6 +95,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn dimensions(&mut self) -> Result<List<Dimension>> {
+        if !self.is(Kind::LeftBracket) {
+            return Ok(List::EMPTY);
+        }
         let mut dimensions = SmallVec::<[Dimension; 2]>::new();
         while self.is(Kind::LeftBracket) {
             let start = self.take().span;
@@ -102,7 +106,7 @@ impl Parser<'_> {
             self.expect(Kind::RightBracket)?;
             dimensions.push(Dimension { length, span: self.span_from(start) });
         }
-        Ok(self.ast.dimensions.extend(dimensions))
+        Ok(self.ast.dimensions.list(&dimensions))
     }
 
     /// Semantics, `register` and `packoffset` in any order, then annotations.
@@ -116,10 +120,11 @@ impl Parser<'_> {
                 _ => declarator.semantic = Some(word),
             }
         }
-        declarator.registers = self.ast.registers.extend(registers);
+        declarator.registers = self.ast.registers.list(&registers);
         self.skip_annotations()
     }
 
+    #[inline(never)]
     fn register(&mut self) -> Result<Register> {
         self.expect(Kind::LeftParen)?;
         let mut parts = SmallVec::<[_; 3]>::new();
@@ -141,6 +146,7 @@ impl Parser<'_> {
         self.expect(Kind::RightParen).map(|()| Register { profile, slot, offset, space })
     }
 
+    #[inline(never)]
     fn pack_offset(&mut self) -> Result<PackOffset> {
         self.expect(Kind::LeftParen)?;
         let register = self.word()?;
@@ -186,7 +192,7 @@ impl Parser<'_> {
             parameters.push(Parameter { attributes, ty, declarator: self.declarator(name)? });
             self.declare(name, Meaning::Other);
         }
-        Ok(self.ast.parameters.extend(parameters))
+        Ok(self.ast.parameters.list(&parameters))
     }
 
     fn modifiers(&mut self, mut modifiers: Modifiers) -> Result<Modifiers> {
@@ -218,6 +224,7 @@ impl Parser<'_> {
         Ok(self.ast.types.push(TypeSpec { kind, modifiers, pack_matrix: first.pack_matrix, span }))
     }
 
+    #[inline(never)]
     fn template(&mut self) -> Result<TypeSpecKind> {
         let name = self.name()?;
         self.take();
@@ -231,9 +238,10 @@ impl Parser<'_> {
             true => self.tokens[self.at].kind = Kind::Greater,
             false => self.expect(Kind::Greater)?,
         }
-        Ok(TypeSpecKind::Template(name, element, self.ast.expr_lists.extend(sizes)))
+        Ok(TypeSpecKind::Template(name, element, self.ast.expr_lists.list(&sizes)))
     }
 
+    #[inline(never)]
     fn struct_type(&mut self) -> Result<TypeSpecKind> {
         let is_interface = self.keyword() == Some(Keyword::Interface);
         let mut name = Name { span: self.take().span, ..Name::default() };

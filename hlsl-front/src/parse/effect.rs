@@ -17,6 +17,11 @@ impl Parser<'_> {
         if !starts || self.is_type_at(0) {
             return Ok(false);
         }
+        self.technique().map(|()| true)
+    }
+
+    #[cold]
+    fn technique(&mut self) -> Result<()> {
         self.take();
         self.eat(Kind::Word);
         self.skip_annotations()?;
@@ -31,7 +36,7 @@ impl Parser<'_> {
                 return Err(self.expected("`pass`"));
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Passes over `< type name = value; ... >`, if it is next.
@@ -68,6 +73,7 @@ impl Parser<'_> {
     }
 
     /// Reads `{ states }` or `{ { states }, ... }`, and returns the number of blocks.
+    #[cold]
     pub(super) fn state_blocks(&mut self) -> Result<u32> {
         if self.peek_at(1).kind != Kind::LeftBrace {
             return self.state_block().map(|()| 1);
@@ -81,6 +87,7 @@ impl Parser<'_> {
         self.expect(Kind::RightBrace).map(|()| count)
     }
 
+    #[cold]
     fn state_block(&mut self) -> Result<()> {
         self.expect(Kind::LeftBrace)?;
         while !self.eat(Kind::RightBrace) {
@@ -107,6 +114,7 @@ impl Parser<'_> {
     }
 
     /// Passes over balanced tokens up to and including `end`.
+    #[cold]
     fn skip_to(&mut self, end: Kind) -> Result<()> {
         let mut open = 0u32;
         while open > 0 || !self.is(end) {

@@ -28,7 +28,7 @@ impl Parser<'_> {
         while self.eat(Kind::Comma) {
             items.push(self.assignment()?);
         }
-        let items = self.ast.expr_lists.extend(items);
+        let items = self.ast.expr_lists.list(&items);
         Ok(self.expr(ExprKind::Comma(items), start))
     }
 
@@ -203,7 +203,7 @@ impl Parser<'_> {
             }
             items.push(self.nested(Self::assignment)?);
         }
-        Ok(self.ast.expr_lists.extend(items))
+        Ok(self.ast.expr_lists.list(&items))
     }
 
     pub(super) fn initializer(&mut self) -> Result<ExprId> {
@@ -219,7 +219,7 @@ impl Parser<'_> {
             }
         }
         self.expect(Kind::RightBrace)?;
-        let items = self.ast.expr_lists.extend(items);
+        let items = self.ast.expr_lists.list(&items);
         Ok(self.expr(ExprKind::Braces(items), start))
     }
 }

@@ -10,7 +10,7 @@ mod statement;
 
 use smallvec::SmallVec;
 
-use crate::arena::{Arena, List};
+use crate::arena::List;
 use crate::ast::{Ast, Name, Path, StmtId};
 use crate::diagnostic::{Report, Reported, Result};
 use crate::keyword::Keyword;
@@ -33,8 +33,14 @@ struct Parser<'a> {
     at: usize,
     symbols: &'a Symbols,
     report: &'a mut Report,
-    ast: Ast,
+    ast: &'a mut Ast,
     depth: u32,
+    names: &'a mut Names,
+}
+
+/// Which names are types.
+#[derive(Default)]
+pub(crate) struct Names {
     meanings: SymbolMap<Meaning>,
     /// The meanings that inner scopes hide, to be put back as they close.
     hidden: Vec<(Symbol, Meaning)>,
@@ -42,27 +48,38 @@ struct Parser<'a> {
     declared_types: SymbolMap<bool>,
 }
 
-/// `tokens` ends with [`Kind::End`].
-pub(crate) fn run(tokens: &mut [Token], symbols: &Symbols, report: &mut Report) -> Result<Ast> {
-    let ast = Ast {
-        exprs: Arena::with_capacity(tokens.len() / 2),
-        stmts: Arena::with_capacity(tokens.len() / 8),
-        ..Ast::default()
-    };
-    let mut parser = Parser {
-        tokens,
-        at: 0,
-        symbols,
-        report,
-        ast,
-        depth: 0,
-        meanings: SymbolMap::default(),
-        hidden: Vec::new(),
-        declared_types: SymbolMap::default(),
-    };
+impl Names {
+    /// `outer` is how many meanings were hidden when the scope opened.
+    fn leave_scope(&mut self, outer: usize) {
+        for &(symbol, meaning) in self.hidden[outer..].iter().rev() {
+            self.meanings[symbol] = meaning;
+        }
+        self.hidden.truncate(outer);
+    }
+
+    fn clear(&mut self) {
+        let Self { meanings, hidden, declared_types } = self;
+        meanings.clear();
+        hidden.clear();
+        declared_types.clear();
+    }
+}
+
+/// Empties `ast` and fills it. `tokens` ends with [`Kind::End`].
+pub(crate) fn run(
+    tokens: &mut [Token],
+    symbols: &Symbols,
+    report: &mut Report,
+    names: &mut Names,
+    ast: &mut Ast,
+) -> Result<()> {
+    names.clear();
+    ast.clear();
+    ast.exprs.reserve(tokens.len() / 2);
+    ast.stmts.reserve(tokens.len() / 8);
+    let mut parser = Parser { tokens, at: 0, symbols, report, ast, depth: 0, names };
     parser.ast.top_level = parser.sequence(Kind::End, Parser::declaration)?;
-    parser.report.status()?;
-    Ok(parser.ast)
+    parser.report.status()
 }
 
 impl<'a> Parser<'a> {
@@ -80,18 +97,29 @@ impl<'a> Parser<'a> {
 
     fn take(&mut self) -> Token {
         let token = self.peek();
-        self.at += usize::from(token.kind != Kind::End);
+        self.take_if(token.kind != Kind::End);
         token
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
-        let is_next = self.is(kind);
-        self.at += usize::from(is_next);
-        is_next
+        self.take_if(self.is(kind))
+    }
+
+    /// Adding the flag to the position instead would meet rust-lang/rust#158206.
+    fn take_if(&mut self, is_wanted: bool) -> bool {
+        if is_wanted {
+            self.at += 1;
+        }
+        is_wanted
     }
 
     fn expect(&mut self, kind: Kind) -> Result<()> {
-        if self.eat(kind) { Ok(()) } else { Err(self.expected(&format!("`{}`", kind.spelling()))) }
+        if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
+    }
+
+    #[cold]
+    fn missing(&mut self, kind: Kind) -> Reported {
+        self.expected(&format!("`{}`", kind.spelling()))
     }
 
     fn keyword(&self) -> Option<Keyword> {
@@ -99,9 +127,7 @@ impl<'a> Parser<'a> {
     }
 
     fn eat_keyword(&mut self, keyword: Keyword) -> bool {
-        let is_next = self.keyword() == Some(keyword);
-        self.at += usize::from(is_next);
-        is_next
+        self.take_if(self.keyword() == Some(keyword))
     }
 
     /// The spelling of the next token, if it is not punctuation.
@@ -164,47 +190,47 @@ impl<'a> Parser<'a> {
         let end = self.path_end(ahead);
         let Token { kind, symbol, .. } = self.peek_at(end);
         if kind != Kind::Word || end != ahead {
-            return self.declared_types[symbol];
+            return self.names.declared_types[symbol];
         }
-        if self.meanings[symbol] == Meaning::NotLookedUp {
+        if self.names.meanings[symbol] == Meaning::NotLookedUp {
             let is_type = builtin::lookup(&self.symbols[symbol]).is_some();
-            self.meanings[symbol] = if is_type { Meaning::Type } else { Meaning::Other };
+            self.names.meanings[symbol] = if is_type { Meaning::Type } else { Meaning::Other };
         }
-        self.meanings[symbol] == Meaning::Type
+        self.names.meanings[symbol] == Meaning::Type
     }
 
     fn declare(&mut self, name: Name, meaning: Meaning) {
         if name.symbol == Symbol::EMPTY {
             return;
         }
-        let old = std::mem::replace(&mut self.meanings[name.symbol], meaning);
+        let old = std::mem::replace(&mut self.names.meanings[name.symbol], meaning);
         if old != meaning {
-            self.hidden.push((name.symbol, old));
+            self.names.hidden.push((name.symbol, old));
         }
         if meaning == Meaning::Type {
-            self.declared_types[name.symbol] = true;
+            self.names.declared_types[name.symbol] = true;
         }
     }
 
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.hidden.len();
+        let outer = self.names.hidden.len();
         let result = read(self);
-        for (symbol, meaning) in self.hidden.drain(outer..).rev() {
-            self.meanings[symbol] = meaning;
-        }
+        self.names.leave_scope(outer);
         result
     }
 
     /// Counts one more level of the tree. This is what bounds every later recursion over it.
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth <= limits::NESTING {
-            return Ok(());
-        }
+        if self.depth <= limits::NESTING { Ok(()) } else { Err(self.too_deep()) }
+    }
+
+    #[cold]
+    fn too_deep(&mut self) -> Reported {
         let message = format!("this nests deeper than the limit of {}", limits::NESTING);
         let reported = self.report.error(self.peek().span, message);
         self.at = self.tokens.len() - 1;
-        Err(reported)
+        reported
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -232,7 +258,7 @@ impl<'a> Parser<'a> {
             }
         }
         self.take();
-        Ok(self.ast.stmt_lists.extend(items))
+        Ok(self.ast.stmt_lists.list(&items))
     }
 
     fn braced(&mut self, item: fn(&mut Self) -> Result<StmtId>) -> Result<List<StmtId>> {
@@ -241,6 +267,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves past the rest of a faulty item that began at token `start`.
+    #[cold]
     fn recover(&mut self, start: usize) {
         let fault = std::mem::replace(&mut self.at, start);
         let mut braces = 0u32;

@@ -102,7 +102,7 @@ impl Parser<'_> {
                 break Some(self.body()?);
             }
         };
-        Ok(StmtKind::If(self.ast.arms.extend(arms), otherwise))
+        Ok(StmtKind::If(self.ast.arms.list(&arms), otherwise))
     }
 
     fn for_loop(&mut self) -> Result<StmtKind> {
@@ -134,6 +134,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn attributes(&mut self) -> Result<List<Attribute>> {
+        if self.is(Kind::LeftBracket) || self.is_layout() {
+            self.attribute_list()
+        } else {
+            Ok(List::EMPTY)
+        }
+    }
+
+    #[inline(never)]
+    fn attribute_list(&mut self) -> Result<List<Attribute>> {
         let mut attributes = SmallVec::<[Attribute; 2]>::new();
         loop {
             if self.eat(Kind::LeftBracket) {
@@ -141,7 +150,7 @@ impl Parser<'_> {
             } else if self.is_layout() {
                 self.layout(&mut attributes)?;
             } else {
-                return Ok(self.ast.attributes.extend(attributes));
+                return Ok(self.ast.attributes.list(&attributes));
             }
         }
     }
@@ -184,6 +193,7 @@ impl Parser<'_> {
             && (2..).find(closes).is_some_and(|close| self.peek_at(close + 1).kind == Kind::Word)
     }
 
+    #[cold]
     fn layout(&mut self, attributes: &mut SmallVec<[Attribute; 2]>) -> Result<()> {
         self.at += 2;
         loop {

@@ -5,15 +5,44 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Preprocessor;
+use crate::arena::{Arena, Id};
 use crate::diagnostic::{Result, Warning};
 use crate::keyword::Keyword;
 use crate::source::Span;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, SymbolMap};
 use crate::token::{Kind, Spacing, Token};
 use crate::{lexer, limits};
 
+#[derive(Default)]
+pub(super) struct Macros {
+    by_name: SymbolMap<Option<Id<Macro>>>,
+    definitions: Arena<Macro>,
+    /// The bodies of all macros, end to end.
+    bodies: Vec<BodyToken>,
+}
+
+impl Macros {
+    pub(super) fn clear(&mut self) {
+        let Self { by_name, definitions, bodies } = self;
+        by_name.clear();
+        definitions.clear();
+        bodies.clear();
+    }
+
+    fn get(&self, name: Symbol) -> Option<&Macro> {
+        Some(&self.definitions[self.by_name[name]?])
+    }
+}
+
+#[derive(Clone, Copy)]
+struct BodyToken {
+    token: Token,
+    /// The position of the parameter that the token names.
+    parameter: Option<u8>,
+}
+
 #[derive(Clone)]
-pub(super) struct Macro {
+struct Macro {
     defined_at: Span,
     /// `None` for a macro without parentheses.
     parameters: Option<Parameters>,
@@ -31,13 +60,13 @@ struct Parameters {
 /// The tokens of a call from `(` to `)`, and where each argument lies among them.
 #[derive(Default)]
 struct Call {
-    tokens: Vec<Token>,
+    tokens: SmallVec<[Token; 16]>,
     arguments: SmallVec<[Range<usize>; 4]>,
 }
 
 impl Preprocessor<'_> {
     pub(super) fn is_defined(&self, name: Symbol) -> bool {
-        self.macros[name].is_some() || self.is_predefined(name)
+        self.macros.by_name[name].is_some() || self.is_predefined(name)
     }
 
     fn is_predefined(&self, name: Symbol) -> bool {
@@ -45,8 +74,8 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn set_expanding(&mut self, name: Symbol, is_expanding: bool) {
-        if let Some(definition) = &mut self.macros[name] {
-            definition.is_expanding = is_expanding;
+        if let Some(id) = self.macros.by_name[name] {
+            self.macros.definitions[id].is_expanding = is_expanding;
         }
     }
 
@@ -68,7 +97,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn undefine(&mut self) -> Result<()> {
         let name = self.changeable_macro_name()?;
-        self.macros[name.symbol] = None;
+        self.macros.by_name[name.symbol] = None;
         Ok(())
     }
 
@@ -81,26 +110,28 @@ impl Preprocessor<'_> {
             parameters = Some(self.parameters(&mut names)?);
             token = self.next_in_line();
         }
-        let start = self.bodies.len();
+        let start = self.macros.bodies.len();
         while token.kind != Kind::End {
-            if let Some(position) = names.iter().position(|&name| name == token.symbol) {
-                token.kind = Kind::Parameter(position as u8);
-            }
-            self.bodies.push(token);
+            let position = names.iter().position(|&name| name == token.symbol);
+            self.macros.bodies.push(BodyToken { token, parameter: position.map(|it| it as u8) });
             token = self.next_in_line();
         }
-        let body = start..self.bodies.len();
+        let body = start..self.macros.bodies.len();
         let new = Macro { defined_at: name.span, parameters, body, is_expanding: false };
-        if self.macros[name.symbol].as_ref().is_some_and(|old| !self.same_definition(old, &new)) {
+        if self.macros.get(name.symbol).is_some_and(|old| !self.same_definition(old, &new)) {
             let message = format!("macro `{}` is redefined", &self.symbols[name.symbol]);
             self.report.warn(Warning::MacroRedefined, name.span, message);
         }
-        self.macros[name.symbol] = Some(new);
+        self.macros.by_name[name.symbol] = Some(self.macros.definitions.push(new));
         Ok(())
     }
 
     fn same_definition(&self, a: &Macro, b: &Macro) -> bool {
-        let body = |of: &Macro| self.bodies[of.body.clone()].iter().map(|t| (t.kind, t.symbol));
+        let body = |of: &Macro| {
+            self.macros.bodies[of.body.clone()]
+                .iter()
+                .map(|it| (it.token.kind, it.token.symbol, it.parameter))
+        };
         a.parameters == b.parameters && body(a).eq(body(b))
     }
 
@@ -131,22 +162,27 @@ impl Preprocessor<'_> {
     }
 
     /// The next token that is not a macro call.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_expanded(&mut self) -> Result<Token> {
         loop {
             let token = self.next_raw()?;
             if token.kind != Kind::Word || token.is_painted || !self.is_defined(token.symbol) {
                 return Ok(token);
             }
-            match self.macros[token.symbol].clone() {
-                None => return Ok(self.predefined(token)),
-                Some(definition) if definition.is_expanding => {
-                    return Ok(Token { is_painted: true, ..token });
-                }
-                Some(definition) if !self.expand(token, &definition)? => return Ok(token),
-                Some(_) => {}
+            if let Some(kept) = self.replace(token)? {
+                return Ok(kept);
             }
         }
+    }
+
+    /// Queues the expansion of the macro `name`, or else gives the one token that stands for it.
+    #[inline(never)]
+    fn replace(&mut self, name: Token) -> Result<Option<Token>> {
+        Ok(match self.macros.get(name.symbol).cloned() {
+            None => Some(self.predefined(name)),
+            Some(definition) if definition.is_expanding => Some(Token { is_painted: true, ..name }),
+            Some(definition) => (!self.expand(name, &definition)?).then_some(name),
+        })
     }
 
     /// Expands `tokens` by themselves.
@@ -199,7 +235,6 @@ impl Preprocessor<'_> {
     }
 
     /// Queues the expansion of the macro `name`. Returns false if this is no call of it.
-    #[inline(never)]
     fn expand(&mut self, name: Token, definition: &Macro) -> Result<bool> {
         let is_in_file = self.pending.is_empty();
         let call = match definition.parameters {
@@ -218,7 +253,7 @@ impl Preprocessor<'_> {
         }
         self.set_expanding(name.symbol, true);
         self.pending.push(Token { kind: Kind::MacroEnd, ..name });
-        self.pending.extend(result.into_iter().rev());
+        self.pending.extend(result.iter().rev());
         Ok(true)
     }
 
@@ -248,7 +283,8 @@ impl Preprocessor<'_> {
 
     /// Commas inside any kind of bracket do not end an argument, as in fxc.
     fn arguments(&mut self, name: Token, open: Token, parameters: Parameters) -> Result<Call> {
-        let mut call = Call { tokens: vec![open], arguments: SmallVec::new() };
+        let mut call = Call::default();
+        call.tokens.push(open);
         let (mut parens, mut brackets, mut start) = (0u32, 0u32, 1);
         loop {
             let token = self.next_raw()?;
@@ -281,27 +317,29 @@ impl Preprocessor<'_> {
         name: Token,
         definition: &Macro,
         call: &Call,
-    ) -> Result<SmallVec<[Token; 8]>> {
-        let mut result = SmallVec::<[Token; 8]>::new();
+    ) -> Result<SmallVec<[Token; 32]>> {
+        let mut result = SmallVec::<[Token; 32]>::new();
         let mut expanded: SmallVec<[Option<Vec<Token>>; 4]> =
             call.arguments.iter().map(|_| None).collect();
         let raw = |position: u8| &call.tokens[call.arguments[usize::from(position)].clone()];
         let (mut pastes, mut left_start) = (false, 0);
         let mut body = definition.body.clone();
         while let Some(index) = body.next() {
-            let token = Token { span: name.span, ..self.bodies[index] };
+            let BodyToken { token, parameter } = self.macros.bodies[index];
+            let token = Token { span: name.span, ..token };
             let start = result.len();
-            match (token.kind, self.bodies[body.clone()].first().map(|next| next.kind)) {
-                (Kind::HashHash, _) => {
+            let next = self.macros.bodies[body.clone()].first();
+            match (token.kind, parameter, next.and_then(|next| next.parameter)) {
+                (Kind::HashHash, ..) => {
                     pastes = true;
                     continue;
                 }
-                (Kind::Hash, Some(Kind::Parameter(position))) => {
+                (Kind::Hash, _, Some(position)) => {
                     body.next();
                     let text = quoted(&self.spell(raw(position)));
                     result.push(Token { kind: Kind::String, symbol: self.made(&text), ..token });
                 }
-                (Kind::Parameter(position), _) => {
+                (_, Some(position), _) => {
                     let argument = match &mut expanded[usize::from(position)] {
                         Some(argument) => argument,
                         unset => unset.insert(self.expanded(raw(position), name.span)?),
@@ -331,7 +369,7 @@ impl Preprocessor<'_> {
         let text = [left.spelling(self.symbols), right.spelling(self.symbols)].concat();
         let mut tokens = SmallVec::new();
         let (mut start, mut spacing) = (0, left.spacing);
-        while let (kind, end) = lexer::scan(&text, start)
+        while let (kind, end) = lexer::scan(text.as_bytes(), start)
             && kind != Kind::End
         {
             let is_punctuation = !kind.spelling().is_empty();

@@ -12,18 +12,44 @@ use crate::diagnostic::{Report, Result, Warning};
 use crate::include::Includes;
 use crate::lexer::Lexer;
 use crate::source::{Sources, Span};
-use crate::symbol::{SymbolMap, Symbols};
+use crate::symbol::Symbols;
 use crate::token::{Kind, Spacing, Token};
 use crate::types::Majorness;
 use crate::{Source, limits};
 
-use macros::Macro;
+use macros::Macros;
 
 /// The tokens of a whole compilation. The last is [`Kind::End`].
+#[derive(Default)]
 pub(crate) struct Preprocessed {
     pub(crate) tokens: Vec<Token>,
     /// Each `#pragma` line, with the number of tokens before it.
     pragmas: Vec<(usize, Span)>,
+}
+
+/// What the preprocessor keeps from one compilation to the next.
+#[derive(Default)]
+pub(crate) struct Memory {
+    outer_files: Vec<OpenFile>,
+    groups: Vec<Group>,
+    once_only: foldhash::HashSet<String>,
+    macros: Macros,
+    pending: Vec<Token>,
+    output: Preprocessed,
+}
+
+impl Memory {
+    fn clear(&mut self) {
+        let Self { outer_files, groups, once_only, macros, pending, output } = self;
+        let Preprocessed { tokens, pragmas } = output;
+        outer_files.clear();
+        groups.clear();
+        once_only.clear();
+        macros.clear();
+        pending.clear();
+        tokens.clear();
+        pragmas.clear();
+    }
 }
 
 struct OpenFile {
@@ -45,63 +71,65 @@ struct Preprocessor<'a> {
     report: &'a mut Report,
     includes: &'a dyn Includes,
     file: OpenFile,
-    outer_files: Vec<OpenFile>,
-    groups: Vec<Group>,
-    once_only: foldhash::HashSet<String>,
+    outer_files: &'a mut Vec<OpenFile>,
+    groups: &'a mut Vec<Group>,
+    once_only: &'a mut foldhash::HashSet<String>,
     include_count: usize,
-    macros: SymbolMap<Option<Macro>>,
-    /// The bodies of all macros, end to end.
-    bodies: Vec<Token>,
+    macros: &'a mut Macros,
     /// Tokens to read before any more of the file, the next one last.
-    pending: Vec<Token>,
+    pending: &'a mut Vec<Token>,
     argument_depth: usize,
     read_tokens: usize,
     copied_tokens: usize,
     made_bytes: usize,
     pack_matrix: Option<Majorness>,
-    output: Preprocessed,
+    output: &'a mut Preprocessed,
 }
 
-pub(crate) fn run(
+pub(crate) fn run<'m>(
     source: Source<'_>,
     defines: &[(String, String)],
     sources: &mut Sources,
     symbols: &mut Symbols,
     report: &mut Report,
-) -> Result<Preprocessed> {
+    memory: &'m mut Memory,
+) -> Result<&'m mut Preprocessed> {
+    sources.clear();
+    symbols.reset(source.text.len());
+    memory.clear();
     if source.text.len() > limits::SOURCE_BYTES {
         return Err(report.error(Span::default(), too_much_source()));
     }
-    let tokens = Vec::with_capacity((source.text.len() / 4).min(1 << 16) + 16);
+    let Memory { outer_files, groups, once_only, macros, pending, output } = memory;
+    output.tokens.reserve((source.text.len() / 4).min(1 << 16) + 16);
     let mut preprocessor = Preprocessor {
         sources,
         symbols,
         report,
         includes: source.includes,
         file: OpenFile { lexer: Lexer::new(0..0), outer_groups: 0 },
-        outer_files: Vec::new(),
-        groups: Vec::new(),
-        once_only: Default::default(),
+        outer_files,
+        groups,
+        once_only,
         include_count: 0,
-        macros: SymbolMap::default(),
-        bodies: Vec::new(),
-        pending: Vec::new(),
+        macros,
+        pending,
         argument_depth: 0,
         read_tokens: 0,
         copied_tokens: 0,
         made_bytes: 0,
         pack_matrix: None,
-        output: Preprocessed { tokens, pragmas: Vec::new() },
+        output,
     };
     for (name, value) in defines {
-        let range = preprocessor.sources.add("<command line>", &format!("{name} {value}"), None);
+        let range = preprocessor.sources.add("<command line>", &[name, " ", value].concat(), None);
         preprocessor.file.lexer = Lexer::new(range);
         preprocessor.define()?;
     }
     preprocessor.file.lexer = Lexer::new(preprocessor.sources.add(source.name, source.text, None));
     preprocessor.expand_everything()?;
     preprocessor.report.status()?;
-    Ok(preprocessor.output)
+    Ok(&mut memory.output)
 }
 
 fn too_much_source() -> String {
@@ -132,7 +160,7 @@ impl Preprocessor<'_> {
     }
 
     /// The next token before macro expansion.
-    #[inline]
+    #[inline(always)]
     fn next_raw(&mut self) -> Result<Token> {
         while let Some(token) = self.pending.pop() {
             if token.kind != Kind::MacroEnd {

@@ -42,7 +42,7 @@ impl Preprocessed {
 
 fn would_merge(left: &str, right: &str) -> bool {
     let opens_comment = left == "/" && right.starts_with(['/', '*']);
-    opens_comment || lexer::scan(&[left, right].concat(), 0).1 != left.len()
+    opens_comment || lexer::scan([left, right].concat().as_bytes(), 0).1 != left.len()
 }
 
 struct Printer<'a> {

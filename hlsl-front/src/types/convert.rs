@@ -48,17 +48,21 @@ impl Types {
             (Type::Numeric(from), _) if from.count() == 1 => target.objects == 0,
             (Type::Numeric(Numeric { shape: Shape::Matrix(2.., 2..), .. }), _)
             | (_, Type::Numeric(Numeric { shape: Shape::Matrix(2.., _), .. })) => source == target,
-            _ => source.total() >= target.total() && self.starts_alike(&[from], to),
+            _ => source.total() >= target.total() && self.starts_alike([from].into_iter(), to),
         }
     }
 
     /// Whether the components of `sources`, end to end, can fill as much of `target` as they reach.
-    pub(crate) fn starts_alike(&self, sources: &[Type], target: Type) -> bool {
-        if sources.iter().chain([&target]).all(|&ty| self.size(ty).objects == 0 && ty != Type::Null)
-        {
+    pub(crate) fn starts_alike(
+        &self,
+        sources: impl Iterator<Item = Type> + Clone,
+        target: Type,
+    ) -> bool {
+        let is_plain = |ty| !self.has_objects(ty);
+        if is_plain(target) && sources.clone().all(is_plain) {
             return true;
         }
-        let given = sources.iter().flat_map(|&source| self.leaves(source));
+        let given = sources.flat_map(|source| self.leaves(source));
         given.zip(self.leaves(target)).all(|(from, to)| self.implicit_cost(from, to).is_some())
     }
 }

@@ -7,9 +7,6 @@ mod object;
 
 use std::ops::{Index, IndexMut};
 
-use foldhash::fast::FixedState;
-use indexmap::IndexSet;
-
 pub(crate) use dxbc_ir::hlsl::PatchKind;
 pub(crate) use dxbc_ir::{Majorness, OutputPrimitive};
 pub(crate) use numeric::{Numeric, Scalar, Shape};
@@ -17,6 +14,7 @@ pub(crate) use object::{Access, Counter, Dimension, EffectObject, Object, Sample
 
 use crate::arena::{Arena, Id};
 use crate::hir::{FunctionId, Qualifiers};
+use crate::map::Map;
 use crate::source::Span;
 use crate::symbol::{Symbol, Symbols};
 
@@ -129,18 +127,25 @@ impl Size {
 
 #[derive(Default)]
 pub(crate) struct Types {
-    arrays: IndexSet<Array, FixedState>,
-    objects: IndexSet<Object, FixedState>,
+    arrays: Map<Array, ()>,
+    objects: Map<Object, ()>,
     pub(crate) structs: Arena<Struct>,
 }
 
 impl Types {
+    pub(crate) fn clear(&mut self) {
+        let Self { arrays, objects, structs } = self;
+        arrays.clear();
+        objects.clear();
+        structs.clear();
+    }
+
     pub(crate) fn array(&mut self, array: Array) -> Type {
-        Type::Array(ArrayId(self.arrays.insert_full(array).0 as u32))
+        Type::Array(ArrayId(self.arrays.add(array, ()) as u32))
     }
 
     pub(crate) fn object(&mut self, object: Object) -> Type {
-        Type::Object(ObjectId(self.objects.insert_full(object).0 as u32))
+        Type::Object(ObjectId(self.objects.add(object, ()) as u32))
     }
 
     pub(crate) fn as_object(&self, ty: Type) -> Option<Object> {
@@ -212,22 +217,31 @@ impl Types {
 
     /// The type as HLSL writes it.
     pub(crate) fn name(&self, ty: Type, symbols: &Symbols) -> String {
+        let mut name = String::new();
+        self.write_name(ty, symbols, &mut name);
+        name
+    }
+
+    pub(crate) fn write_name(&self, ty: Type, symbols: &Symbols, name: &mut String) {
         match ty {
-            Type::Void => "void".to_owned(),
-            Type::Null => "NULL".to_owned(),
-            Type::Numeric(numeric) => numeric.to_string(),
-            Type::Struct(id) if self[id].name == Symbol::EMPTY => "struct".to_owned(),
-            Type::Struct(id) => symbols[self[id].name].to_owned(),
-            Type::Object(id) => match self[id].element() {
-                Some(element) => format!("{}<{}>", self[id], self.name(element, symbols)),
-                None => self[id].to_string(),
-            },
-            Type::Array(_) => {
-                let mut name = self.name(self.innermost(ty), symbols);
-                for length in self.lengths(ty) {
-                    name += &length.map_or("[]".to_owned(), |length| format!("[{length}]"));
+            Type::Void => name.push_str("void"),
+            Type::Null => name.push_str("NULL"),
+            Type::Numeric(numeric) => numeric.write_name(name),
+            Type::Struct(id) if self[id].name == Symbol::EMPTY => name.push_str("struct"),
+            Type::Struct(id) => name.push_str(&symbols[self[id].name]),
+            Type::Object(id) => {
+                name.extend(self[id].name());
+                if let Some(element) = self[id].element() {
+                    name.push('<');
+                    self.write_name(element, symbols, name);
+                    name.push('>');
                 }
-                name
+            }
+            Type::Array(_) => {
+                self.write_name(self.innermost(ty), symbols, name);
+                for length in self.lengths(ty) {
+                    *name += &length.map_or("[]".to_owned(), |length| format!("[{length}]"));
+                }
             }
         }
     }
@@ -246,7 +260,7 @@ impl Index<ArrayId> for Types {
     type Output = Array;
 
     fn index(&self, id: ArrayId) -> &Array {
-        &self.arrays[id.0 as usize]
+        &self.arrays.entries()[id.0 as usize].0
     }
 }
 
@@ -254,7 +268,7 @@ impl Index<ObjectId> for Types {
     type Output = Object;
 
     fn index(&self, id: ObjectId) -> &Object {
-        &self.objects[id.0 as usize]
+        &self.objects.entries()[id.0 as usize].0
     }
 }
 

@@ -1,7 +1,5 @@
 //! Scalars, vectors and matrices.
 
-use std::fmt;
-
 /// Ordered so that the type of a mixed operation is the greater, but for literals.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) enum Scalar {
@@ -151,15 +149,14 @@ impl Numeric {
     pub(crate) fn count(self) -> u8 {
         self.shape.count()
     }
-}
 
-impl fmt::Display for Numeric {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scalar = self.scalar.name();
+    pub(crate) fn write_name(self, name: &mut String) {
+        let digit = |count: u8| char::from(b'0' + count % 10);
+        name.push_str(self.scalar.name());
         match self.shape {
-            Shape::Scalar => f.write_str(scalar),
-            Shape::Vector(length) => write!(f, "{scalar}{length}"),
-            Shape::Matrix(rows, columns) => write!(f, "{scalar}{rows}x{columns}"),
+            Shape::Scalar => {}
+            Shape::Vector(length) => name.push(digit(length)),
+            Shape::Matrix(rows, columns) => name.extend([digit(rows), 'x', digit(columns)]),
         }
     }
 }

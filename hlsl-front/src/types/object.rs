@@ -1,7 +1,5 @@
 //! Textures, buffers, samplers and the other types that are bound, not computed.
 
-use std::fmt;
-
 use super::{Majorness, OutputPrimitive, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -137,20 +135,19 @@ impl Object {
             _ => self == to,
         }
     }
-}
 
-impl fmt::Display for Object {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.access() {
+    /// The pieces of its name, without the angle brackets.
+    pub(crate) fn name(self) -> [&'static str; 4] {
+        let prefix = match self.access() {
             _ if matches!(self, Self::Structured { counter: Counter::Append, .. }) => "Append",
             _ if matches!(self, Self::Structured { counter: Counter::Consume, .. }) => "Consume",
             Access::Read => "",
             Access::ReadWrite => "RW",
             Access::RasterizerOrdered => "RasterizerOrdered",
-        })?;
-        f.write_str(match self {
+        };
+        let base = match self {
             Self::Sampler(sampler) => sampler.name(),
-            Self::Texture(texture) => return texture.fmt(f),
+            Self::Texture(texture) => return texture.name(prefix),
             Self::Structured { .. } => "StructuredBuffer",
             Self::Raw(_) => "ByteAddressBuffer",
             Self::Constants { is_texture: false, .. } => "ConstantBuffer",
@@ -162,7 +159,8 @@ impl fmt::Display for Object {
             Self::Effect(EffectObject::Texture) => "texture",
             Self::Effect(EffectObject::Shader) => "shader object",
             Self::Effect(EffectObject::State) => "state object",
-        })
+        };
+        [prefix, base, "", ""]
     }
 }
 
@@ -183,8 +181,8 @@ impl Sampler {
     }
 }
 
-impl fmt::Display for Texture {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Texture {
+    fn name(self, prefix: &'static str) -> [&'static str; 4] {
         let base = match self.dimension {
             Dimension::Buffer => "Buffer",
             Dimension::One => "Texture1D",
@@ -194,6 +192,6 @@ impl fmt::Display for Texture {
             Dimension::Subpass => "SubpassInput",
         };
         let samples = if self.samples.is_some() { "MS" } else { "" };
-        write!(f, "{base}{samples}{}", if self.is_array { "Array" } else { "" })
+        [prefix, base, samples, if self.is_array { "Array" } else { "" }]
     }
 }

@@ -8,13 +8,14 @@
 //! turn up. The [`Interface`] that comes back has the final name of everything that the host sets.
 //!
 //! ```
-//! use hlsl_front::{Options, Source, translate};
-//! use hlsl_link::glsl;
+//! use hlsl_front::{Options, Source, Translator};
+//! use hlsl_link::{Linker, glsl};
 //!
 //! let text = "sampler2D paint; float4 main(float2 uv : TEXCOORD0) : COLOR { return tex2D(paint, uv); }";
-//! let mut module = dxbc_ir::Module::default();
-//! let outcome = translate(Source::new("paint.hlsl", text), &Options::new("ps_3_0".parse()?), &mut module);
-//! hlsl_link::link(&mut module, outcome.output.unwrap(), &mut Vec::new()).unwrap();
+//! let (mut translator, mut module) = (Translator::default(), dxbc_ir::Module::default());
+//! let (source, options) = (Source::new("paint.hlsl", text), Options::new("ps_3_0".parse()?));
+//! let unit = translator.translate(source, &options, &mut module, &mut Vec::new()).unwrap();
+//! Linker::default().link(&mut module, unit, None, &mut Vec::new()).unwrap();
 //!
 //! let mut options = glsl::Options::default();
 //! options.version = "essl100".parse()?;

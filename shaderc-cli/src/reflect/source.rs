@@ -3,14 +3,16 @@
 use super::join::{Declared, register};
 use super::members::{self, ELEMENT};
 use super::{BaseType, Choice, Declaration, Direct3d, Element, InterfaceVariable, Member};
-use crate::{Majorness, Profile, Uniform, Variable};
+use crate::{Majorness, Uniform, Variable};
+use dxbc_ir::hlsl::Unit;
 use dxbc_ir::{BufferKind, GlobalId, LayoutId, Module, Scalar, Side, Type, TypeKind};
 use hlsl_link::{Linked, SignatureElement};
 use std::collections::BTreeMap;
 
 impl Declared {
     /// `module` must not have met a back end, which may turn buffers into plain words.
-    pub(crate) fn by_source(profile: Profile, linked: &Linked, module: &Module) -> Declared {
+    pub(crate) fn by_source(unit: &Unit, linked: &Linked, module: &Module) -> Declared {
+        let profile = unit.profile;
         let mut direct3d = Direct3d { profile: profile.to_string(), ..Direct3d::default() };
         for from in linked.signature() {
             match from.side {
@@ -18,9 +20,9 @@ impl Declared {
                 Side::Output => &mut direct3d.outputs,
                 Side::PatchInput | Side::PatchOutput => &mut direct3d.patch_constants,
             }
-            .push(element(module, from));
+            .push(element(module, &from));
         }
-        let table = linked.uniform_table(module);
+        let table = linked.uniform_table(module, unit);
         direct3d.interfaces = table.uniforms.iter().filter_map(interface).collect();
         let held: BTreeMap<_, _> = table
             .uniforms

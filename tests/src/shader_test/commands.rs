@@ -189,11 +189,13 @@ impl Machine {
             (given.pack_matrix, given.backwards_compatible);
         let source = hlsl_front::Source::new("", self.source(Stage::Vertex).unwrap_or_default());
         let mut module = dxbc_ir::Module::default();
-        let unit = hlsl_front::translate(source, &options, &mut module).output;
+        let (mut translator, mut linker) =
+            (hlsl_front::Translator::default(), hlsl_link::Linker::default());
+        let unit = translator.translate(source, &options, &mut module, &mut Vec::new());
         let linked = unit
-            .and_then(|unit| hlsl_link::link(&mut module, unit, &mut Vec::new()))
+            .and_then(|unit| linker.link(&mut module, unit, None, &mut Vec::new()))
             .expect("it compiles");
-        let inputs = linked.signature().iter().filter(|it| it.side == Side::Input);
+        let inputs = linked.signature().filter(|it| it.side == Side::Input);
         inputs
             .filter_map(|it| Some((module[it.semantic].to_owned(), it.index, it.register?)))
             .collect()

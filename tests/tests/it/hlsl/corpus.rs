@@ -4,8 +4,8 @@ use super::{build_with, offsets, options};
 use dxbc_ir::{Module, Side};
 use dxbc_parse::rdef::BufferKind;
 use dxbc_parse::{Checksum, Container, SystemValue};
-use hlsl_front::Source;
-use hlsl_link::Linked;
+use hlsl_front::{Source, Translator};
+use hlsl_link::{Linked, Linker};
 use shader_tests::corpus::{self, Row, Verdict};
 use shader_tests::validate;
 use shaderc_cli::{Code, Compiler, Error, FileIncludes, Input, Options, Vulkan};
@@ -112,27 +112,28 @@ fn buffers_with_overlapping_members_keep_their_offsets() {
 }
 
 /// Links each row's source, and hands it over with the bytecode that fxc made of it.
-fn check_twins(check: impl Fn(&Module, &Linked, &Container<'_>) -> Verdict + Sync) {
+fn check_twins(
+    check: impl Fn(&Module, &dxbc_ir::hlsl::Unit, &Linked, &Container<'_>) -> Verdict + Sync,
+) {
     let mut rows = corpus::table("hlsl");
     rows.retain(|row| !row.get("twin").is_empty());
     corpus::check_all(&rows, |row| {
         let given = row.hlsl_options();
         let mut options = hlsl_front::Options::new(given.profile.unwrap());
-        (options.entry, options.defines) = (given.entry.unwrap(), given.defines);
+        (options.entry, options.defines) = (row.get("entry"), &given.defines);
         let (bytes, path, includes) =
             (row.bytes("file"), row.path("file"), FileIncludes::default());
         let (name, text, mut module) =
             (path.to_string_lossy(), hlsl_front::decode(&bytes), Module::default());
-        let unit = hlsl_front::translate(
-            Source::new(&name, &text).with_includes(&includes),
-            &options,
-            &mut module,
-        )
-        .output;
-        let linked = unit.and_then(|unit| hlsl_link::link(&mut module, unit, &mut Vec::new()));
+        let (mut translator, mut linker) = (Translator::default(), Linker::default());
+        let source = Source::new(&name, &text).with_includes(&includes);
+        let unit = translator.translate(source, &options, &mut module, &mut Vec::new());
+        let unit = unit.ok_or("it does not compile")?;
+        let linked = linker.link(&mut module, unit, None, &mut Vec::new());
         check(
             &module,
-            &linked.ok_or("it does not compile")?,
+            unit,
+            linked.ok_or("it does not link")?,
             &Container::parse(&row.bytes("twin"), Checksum::Ignore)?,
         )
     });
@@ -148,7 +149,7 @@ fn same<T: PartialEq + std::fmt::Debug>(what: &str, ours: T, theirs: T) -> Verdi
 
 #[test]
 fn signatures_are_packed_as_fxc_packs_them() {
-    check_twins(|module, linked, twin| {
+    check_twins(|module, _, linked, twin| {
         for (side, signature) in [
             (Side::Input, twin.inputs()?),
             (Side::Output, twin.outputs()?),
@@ -159,7 +160,7 @@ fn signatures_are_packed_as_fxc_packs_them() {
                 if theirs.system_value != SystemValue::None {
                     continue;
                 }
-                let ours = linked.signature().iter().find(|it| {
+                let ours = linked.signature().find(|it| {
                     (it.side == side || it.side.is_patch() && side.is_patch())
                         && (it.index, u32::from(it.stream)) == (theirs.index, theirs.stream)
                         && module[it.semantic].eq_ignore_ascii_case(theirs.semantic)
@@ -176,8 +177,9 @@ fn signatures_are_packed_as_fxc_packs_them() {
 
 #[test]
 fn registers_and_offsets_are_those_of_fxc() {
-    check_twins(|module, linked, twin| {
-        let (Some(definitions), table) = (twin.definitions()?, linked.uniform_table(module)) else {
+    check_twins(|module, unit, linked, twin| {
+        let (Some(definitions), table) = (twin.definitions()?, linked.uniform_table(module, unit))
+        else {
             return Ok(());
         };
         let uniform = |name: &str| table.uniforms.iter().find(|it| it.variable.name == name);
