@@ -24,18 +24,26 @@ impl Context {
             egl.get_platform_display(SURFACELESS, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE])
         }?;
         egl.initialize(display)?;
-        let (binding, bit, [major, minor], profile): (_, _, _, &[egl::Int]) = match api {
-            Api::Desktop => (
-                egl::OPENGL_API,
-                egl::OPENGL_BIT,
-                [4, 5],
-                &[egl::CONTEXT_OPENGL_PROFILE_MASK, egl::CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT],
-            ),
-            Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT, [3, 2], &[]),
+        let config_for = |bit| {
+            let wanted =
+                [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, bit, egl::NONE];
+            egl.choose_first_config(display, &wanted)
         };
+        // conda-forge's Mesa has no ES, but takes its shaders through `ARB_ES3_2_compatibility`.
+        let (binding, config, [major, minor], profile): (_, _, _, &[egl::Int]) =
+            match config_for(egl::OPENGL_ES3_BIT)?.filter(|_| api == Api::Es) {
+                Some(config) => (egl::OPENGL_ES_API, config, [3, 2], &[]),
+                None => (
+                    egl::OPENGL_API,
+                    config_for(egl::OPENGL_BIT)?.ok_or("no configuration fits")?,
+                    [4, 5],
+                    &[
+                        egl::CONTEXT_OPENGL_PROFILE_MASK,
+                        egl::CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT,
+                    ],
+                ),
+            };
         egl.bind_api(binding)?;
-        let wanted = [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, bit, egl::NONE];
-        let config = egl.choose_first_config(display, &wanted)?.ok_or("no configuration fits")?;
         let version = [egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor];
         let robust = [egl::CONTEXT_OPENGL_ROBUST_ACCESS, egl::TRUE as egl::Int, egl::NONE];
         let context =

@@ -15,9 +15,32 @@ use smallvec::SmallVec;
 pub(super) enum Open {
     /// With whether its `else` is another `if`, which closes the block for both.
     If(bool),
-    /// With whether a case is open.
-    Switch(bool),
+    Switch(OpenSwitch),
     Loop(OpenLoop),
+}
+
+pub(super) struct OpenSwitch {
+    is_in_case: bool,
+    /// Mesa's `continue` gets out of one switch only. In a switch within another it becomes a `break`
+    /// that sets this flag, and the flag is tested after the switch.
+    continued: Option<Symbol>,
+}
+
+/// The innermost construct that a `break` leaves, if it is a switch.
+fn enclosing_switch(open: &[Open]) -> Option<&OpenSwitch> {
+    match open.iter().rfind(|it| !matches!(it, Open::If(_)))? {
+        Open::Switch(switch) => Some(switch),
+        _ => None,
+    }
+}
+
+/// The flag that an exit sets, and its statement.
+fn spelling(exit: Exit, open: &[Open]) -> (Option<Symbol>, &'static str) {
+    if exit == Exit::Break {
+        return (None, "break;");
+    }
+    let flag = enclosing_switch(open).and_then(|it| it.continued);
+    (flag, if flag.is_some() { "break;" } else { "continue;" })
 }
 
 impl Writer<'_> {
@@ -42,14 +65,14 @@ impl Writer<'_> {
                 }
             }
             (Op::Region(Region::Switch(_), _), _) => {
-                self.begin_switch(value);
-                open.push(Open::Switch(false));
+                let opened = self.begin_switch(value, open);
+                open.push(Open::Switch(opened));
             }
-            (Op::Region(region, _), Some(Open::Switch(in_case))) => {
-                self.begin_case(value, region, in_case)
+            (Op::Region(region, _), Some(Open::Switch(opened))) => {
+                self.begin_case(value, region, opened)
             }
-            (Op::End, _) => self.end(value, open.pop()),
-            (Op::Exit(exit, when), _) => self.exit(value, exit, when),
+            (Op::End, _) => self.end(value, open),
+            (Op::Exit(exit, when), _) => self.exit(value, exit, when, open),
             _ => self.ret(value),
         }
         value
@@ -87,18 +110,28 @@ impl Writer<'_> {
         inner
     }
 
-    fn begin_switch(&mut self, marker: Value) {
+    fn begin_switch(&mut self, marker: Value, open: &[Open]) -> OpenSwitch {
         self.require(Feature::Switch);
         self.declare_results(marker);
+        let (module, end) = (self.module, end_of(self.module, marker));
+        let mut within = module.following(marker).take_while(|&it| it != end);
+        let needs_flag = enclosing_switch(open).is_some()
+            && open.iter().any(|it| matches!(it, Open::Loop(_)))
+            && within.any(|it| matches!(module[it].op, Op::Exit(Exit::Continue, _)));
+        let continued = needs_flag.then(|| self.temporary());
+        if let Some(flag) = continued {
+            put_line!(self, "bool ", flag, " = false;");
+        }
         self.mark_line(marker);
         self.indent();
         put!(self, "switch (", self.module.operands(marker)[0], ")");
         self.open_block();
+        OpenSwitch { is_in_case: false, continued }
     }
 
     /// Each case is a block, so that no later label jumps over its declarations.
-    fn begin_case(&mut self, marker: Value, region: Region, in_case: &mut bool) {
-        if std::mem::replace(in_case, true) {
+    fn begin_case(&mut self, marker: Value, region: Region, switch: &mut OpenSwitch) {
+        if std::mem::replace(&mut switch.is_in_case, true) {
             self.end_block();
         }
         self.indent();
@@ -110,19 +143,31 @@ impl Writer<'_> {
         self.open_block();
     }
 
-    fn end(&mut self, marker: Value, open: Option<Open>) {
+    fn end(&mut self, marker: Value, open: &mut Vec<Open>) {
         self.copy_along(self.plan.edge(marker));
-        match open {
+        match open.pop() {
             Some(Open::If(true)) | None => {}
-            Some(Open::If(false) | Open::Switch(false)) => self.end_block(),
-            Some(Open::Switch(true)) => {
-                // A statement must follow the last label, and an empty block does not count.
-                if self.out.ends_with("{\n") {
-                    put_line!(self, "break;");
-                }
-                (0..2).for_each(|_| self.end_block());
-            }
+            Some(Open::If(false)) => self.end_block(),
+            Some(Open::Switch(opened)) => self.end_switch(opened, open),
             Some(Open::Loop(opened)) => self.end_loop(opened),
+        }
+    }
+
+    fn end_switch(&mut self, OpenSwitch { is_in_case, continued }: OpenSwitch, outer: &[Open]) {
+        if is_in_case {
+            // A statement must follow the last label, and an empty block does not count.
+            if self.out.ends_with("{\n") {
+                put_line!(self, "break;");
+            }
+            self.end_block();
+        }
+        self.end_block();
+        if let Some(flag) = continued {
+            self.indent();
+            put!(self, "if (", flag, ")");
+            self.open_block();
+            self.jump(Exit::Continue, outer);
+            self.end_block();
         }
     }
 
@@ -131,25 +176,33 @@ impl Writer<'_> {
         put!(self, "\n");
     }
 
-    fn exit(&mut self, value: Value, exit: Exit, when: When) {
-        let (edge, word) =
-            (self.plan.edge(value), if exit == Exit::Break { "break;" } else { "continue;" });
+    fn exit(&mut self, value: Value, exit: Exit, when: When, open: &[Open]) {
         self.mark_line(value);
         if when != When::Always {
             self.indent();
             put!(self, "if (");
             self.condition(self.module.operands(value)[0], when == When::True);
-            if !self.has_copies(value) {
+            if let (None, word) = spelling(exit, open)
+                && !self.has_copies(value)
+            {
                 return put!(self, ") ", word, "\n");
             }
             put!(self, ")");
             self.open_block();
         }
-        self.copy_along(edge);
-        put_line!(self, word);
+        self.copy_along(self.plan.edge(value));
+        self.jump(exit, open);
         if when != When::Always {
             self.end_block();
         }
+    }
+
+    fn jump(&mut self, exit: Exit, open: &[Open]) {
+        let (flag, word) = spelling(exit, open);
+        if let Some(flag) = flag {
+            put_line!(self, flag, " = true;");
+        }
+        put_line!(self, word);
     }
 
     fn ret(&mut self, value: Value) {

@@ -60,6 +60,34 @@ fn loops_carry_values_in_parallel() {
 }
 
 #[test]
+fn continue_gets_out_of_nested_switches() {
+    let code = "mov r0.xyz, l(0, 0, 0, 0)
+        loop
+          iadd r0.x, r0.x, l(1)
+          ult r1.x, r4.x, r0.x
+          breakc_nz r1.x
+          and r1.xyz, r0.xxxx, l(1, 2, 4, 0)
+          switch r1.x
+            case l(1)
+              switch r1.y
+                case l(2)
+                  switch r1.z
+                    case l(4)
+                      continue
+                  endswitch
+                  iadd r0.y, r0.y, l(100)
+                default
+                  continuec_nz r1.z
+              endswitch
+              iadd r0.y, r0.y, r0.x
+              break
+          endswitch
+          iadd r0.z, r0.z, l(1)
+        endloop";
+    computes(code, &[bits![8, 0, 0, 0]], &bits![9, 100 + 1 + 3, 6]);
+}
+
+#[test]
 fn a_register_may_change_type_between_branches() {
     let code = "if_nz r4.x
           lt r0.x, r4.y, l(2.0)
