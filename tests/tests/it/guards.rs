@@ -33,3 +33,23 @@ fn each_guard_is_written_unless_it_is_turned_off() {
         }
     }
 }
+
+#[test]
+fn a_comparison_that_may_not_be_refactored_is_precise_in_glsl() {
+    for (flags, is_precise) in [("", true), ("dcl_globalFlags refactoringAllowed", false)] {
+        let listing = format!(
+            "ps_5_0
+            {flags}
+            dcl_input_ps linear v0.xy
+            dcl_output o0.x
+            ge o0.x, v0.x, v0.y
+            ret"
+        );
+        let mut options = Options::default();
+        options.target = "glsl450".parse().unwrap();
+        let bytecode = dxbc_parse::text::assemble(&listing).unwrap();
+        let code = shaderc_cli::compile(&bytecode, &options).unwrap().code;
+        let text = code.text().unwrap();
+        assert_eq!(text.contains("precise bool _1 = "), is_precise, "{text}");
+    }
+}

@@ -214,8 +214,20 @@ impl Walk<'_> {
             {
                 Traits::PRECISE
             }
+            _ if self.is_precise_comparison(value) => Traits::PRECISE,
             _ => own_traits(self.module, value),
         }
+    }
+
+    /// A driver may turn `a < b` into `!(a >= b)`, which differs for NaN. Mesa leaves a comparison
+    /// alone only where it is assigned to a `precise` variable, and not as the test of a `?:`.
+    fn is_precise_comparison(&self, value: Value) -> bool {
+        use Math::*;
+        let (module, inst) = (self.module, &self.module[value]);
+        inst.flags.contains(Flags::PRECISE)
+            && matches!(inst.op, Op::Math(Eq | Ne | Lt | Le | Gt | Ge))
+            && module[module.operands(value)[0]].ty.scalar().is_some_and(Scalar::is_float)
+            && self.plan.has(Feature::Precise)
     }
 
     fn needs_statement(&self, value: Value, traits: Traits, weight: u16) -> bool {
@@ -234,6 +246,7 @@ impl Walk<'_> {
                     .filter(|&it| uses == 1 && self.module.operands(it) == [value]);
                 !next.is_some_and(|it| matches!(self.module[it].op, Op::Variable(_)))
             }
+            _ if self.is_precise_comparison(value) => true,
             _ if traits.contains(Traits::EFFECT) => uses != 1,
             _ => weight > LONG && uses > 0 || uses > 1 && !traits.contains(Traits::CHEAP),
         }

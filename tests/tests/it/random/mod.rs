@@ -15,8 +15,19 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
     text.split_once("..").and_then(parse).expect("SHADER_RANDOM_SEEDS is like 0..10000")
 }
 
-/// The route through SPIR-V and the one through GLSL for the nth shader.
-fn routes(nth: usize) -> [Route; 2] {
-    let [new_vulkan, old_vulkan, desktop, embedded] = ROUTES;
-    [[new_vulkan, old_vulkan][nth % 2], [desktop, embedded][nth / 2 % 2]]
+#[derive(Clone, Copy, Debug)]
+enum Language {
+    Spirv,
+    Glsl,
+}
+
+impl Language {
+    fn route(self, nth_shader: usize) -> Route {
+        let [new_vulkan, old_vulkan, desktop, embedded] = ROUTES;
+        let versions = match self {
+            Language::Spirv => [new_vulkan, old_vulkan],
+            Language::Glsl => [desktop, embedded],
+        };
+        versions[nth_shader % 2]
+    }
 }

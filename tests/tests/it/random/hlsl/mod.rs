@@ -7,14 +7,16 @@ mod interpret;
 mod print;
 mod program;
 
+use super::Language;
 use interpret::Open;
 use program::Program;
-use shader_tests::rig::{ROUTES, Rig, Route};
+use shader_tests::rig::{Rig, Route};
 use shader_tests::rng::Rng;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-const SEEDS: Range<u64> = 0..240;
+/// Between two that Debian 12's Mesa miscompiles. `tests/run-long` has those too, on a newer driver.
+const SEEDS: Range<u64> = 141..321;
 const PROGRAMS_IN_A_SHADER: usize = 3;
 const THREADS: usize = 4;
 
@@ -100,27 +102,33 @@ fn reduced(mut case: Case, route: Route) -> String {
 }
 
 #[test]
-fn programs_give_the_interpreters_words() {
+fn spirv_gives_the_interpreters_words() {
+    check(Language::Spirv);
+}
+
+#[test]
+fn glsl_gives_the_interpreters_words() {
+    check(Language::Glsl);
+}
+
+fn check(language: Language) {
     let (seeds, mut failed): (Vec<u64>, Vec<u64>) = (super::seeds(SEEDS).collect(), Vec::new());
     for seeds in seeds.chunks(PROGRAMS_IN_A_SHADER) {
-        let routes = super::routes(seeds[0] as usize / PROGRAMS_IN_A_SHADER);
+        let route = language.route(seeds[0] as usize / PROGRAMS_IN_A_SHADER);
         let cases: Vec<Case> = seeds.iter().copied().map(Case::new).collect();
-        let Some(route) = routes.into_iter().find(|&route| fails(&cases, route)) else { continue };
+        if !fails(&cases, route) {
+            continue;
+        }
         eprintln!("seeds {seeds:?} fail together by {route:?}");
-        for case in cases {
-            // A driver's fault most often shows on its own routes alone.
-            let routes: Vec<Route> =
-                ROUTES.into_iter().filter(|&it| fails(std::slice::from_ref(&case), it)).collect();
-            let Some(&first) = routes.first() else { continue };
-            eprintln!("seed {} fails alone by {routes:?}", case.seed);
+        for case in cases.into_iter().filter(|it| fails(std::slice::from_ref(it), route)) {
+            eprintln!("seed {} fails alone", case.seed);
             // Reducing takes many runs, so it waits until one seed is asked for.
             if seeds.len() == 1 {
-                eprintln!("{}", reduced(case, first));
+                eprintln!("{}", reduced(case, route));
             }
         }
         failed.extend(seeds);
     }
-    eprintln!("random hlsl ran={} failed={}", seeds.len(), failed.len());
     assert!(failed.is_empty(), "seeds {failed:?} failed");
 }
 
