@@ -46,7 +46,9 @@ impl Symbols {
         entries.clear();
         entries.push(Entry { start: 0, end: 0, keyword: None });
         slots.clear();
-        slots.resize((source_bytes / 8).clamp(128, 2048).next_power_of_two(), Slot::default());
+        // Long sources have fewer new names for their length.
+        let count = (source_bytes / 8).clamp(128, 2048).max(source_bytes / 16);
+        slots.resize(count.next_power_of_two(), Slot::default());
     }
 
     #[inline(never)]

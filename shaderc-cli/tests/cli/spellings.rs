@@ -57,4 +57,5 @@ fn dxc_moves_bindings_and_flips_y() {
     assert_ne!(listing("-fvk-invert-y"), listing(""));
     folder.fails(2, "compile v.hlsl -T vs_5_0 -fvk-b-shift 7");
     folder.fails(2, "compile v.hlsl -T vs_5_0 -fvk-use-gl-layout");
+    super::assert_has(&folder.fails(2, "compile v.hlsl -T vs_5_0 /Fd v.pdb"), "-Fd'");
 }

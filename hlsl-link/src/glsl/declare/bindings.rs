@@ -84,15 +84,18 @@ impl Writer<'_> {
                 beyond = beyond.saturating_add(request.count);
             }
         }
-        if beyond > range.share()
-            && range == Range::StorageBlocks
-            && self.module.stage != Stage::Compute
-        {
-            let message = format!(
+        let has_moved =
+            |(point, it): (&Option<u32>, &Request)| *point != wish(it).map(|it| it.index);
+        match range {
+            _ if self.module.stage == Stage::Compute => {}
+            Range::StorageBlocks if beyond > range.share() => self.warnings.push(format!(
                 "this stage has more than its {} storage blocks, and runs into the next stage's binding points",
                 range.share()
-            );
-            self.warnings.push(message);
+            )),
+            Range::Images if points.iter().zip(requests).any(has_moved) => self.warnings.push(
+                "an image's unit is not its register's number, so another stage's image may have that unit too".into(),
+            ),
+            _ => {}
         }
         // Direct3D's graphics stages share their UAVs.
         let is_shared =

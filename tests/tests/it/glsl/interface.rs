@@ -244,3 +244,16 @@ fn line_directives_make_the_driver_speak_of_source_lines() {
         }
     }
 }
+
+#[test]
+fn an_image_that_may_meet_another_stages_is_a_warning() {
+    for (register, warnings) in [(7, 0), (8, 1)] {
+        let source = format!(
+            "RWTexture2D<float> image : register(u{register});
+            void main() {{ image[uint2(0, 0)] = 1; }}"
+        );
+        let mut options = shaderc_cli::Options::default();
+        (options.profile, options.target) = ("ps_5_0".parse().ok(), "glsl450".parse().unwrap());
+        assert_eq!(shaderc_cli::compile(&source, &options).unwrap().warnings.len(), warnings);
+    }
+}

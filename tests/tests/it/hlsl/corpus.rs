@@ -63,6 +63,9 @@ fn what_fxc_accepts_is_valid_for_the_oldest_target() {
 fn a_reused_compiler_gives_the_same_result() {
     let mut reused = Compiler::default();
     for row in accepted_rows() {
+        // What a failure leaves behind must not count either.
+        let text = row.bytes("file");
+        _ = reused.compile(&text[..text.len() * 3 / 4], &row.hlsl_options());
         let fresh = compile(&mut Compiler::default(), &row, Vulkan::V1_3);
         assert!(compile(&mut reused, &row, Vulkan::V1_3) == fresh, "{}", row.get("file"));
     }

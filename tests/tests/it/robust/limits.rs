@@ -27,8 +27,13 @@ fn compile(input: impl AsRef<[u8]> + Sync, target: &str) -> Result<Code, String>
 /// `tests/run-long limits` shows the times.
 #[track_caller]
 fn assert_refused(input: impl AsRef<[u8]> + Sync, message: &str) {
+    assert_refused_for("spirv", input, message);
+}
+
+#[track_caller]
+fn assert_refused_for(target: &str, input: impl AsRef<[u8]> + Sync, message: &str) {
     let start = std::time::Instant::now();
-    let error = compile(input, "spirv").err().unwrap_or_else(|| panic!("no `{message}`"));
+    let error = compile(input, target).err().unwrap_or_else(|| panic!("no `{message}`"));
     println!("{:5} ms  {message}", start.elapsed().as_millis());
     assert!(error.contains(message), "`{message}` is not in {error}");
 }
@@ -176,6 +181,8 @@ fn the_limits_of_declarations_refuse() {
     assert_refused("float main(float x[4096] : A) : SV_Target { return 0; }", "limit of 2048");
     assert_refused("float main(float4 x[33] : A) : SV_Target { return 0; }", "32");
     assert_refused("float main() : SV_Target8 { return 0; }", "8 render targets");
+    let distances = "void main(float4 a[3] : SV_ClipDistance) {}";
+    assert_refused(distances, "more than 8 clip and cull distances");
     let errors = compile(source("", &counted(1000, "x@;")), "spirv").unwrap_err();
     assert!(errors.matches("is not declared").count() == limits::DIAGNOSTICS);
 }
@@ -200,8 +207,23 @@ fn the_limits_of_expansion_refuse() {
 fn the_limits_of_glsl_refuse() {
     let listing = "cs_5_1\ndcl_uav_raw U0[0:99999], space=0\ndcl_thread_group 1, 1, 1
         store_raw U0[3].x, l(0), l(1)";
-    let error = compile(dxbc_parse::text::assemble(listing).unwrap(), "glsl450").unwrap_err();
-    assert!(error.contains("16,384 resources"), "{error}");
+    assert_refused_for("glsl450", dxbc_parse::text::assemble(listing).unwrap(), "16,384 resources");
+    let buffers = counted(5, "cbuffer B@ { struct { float x, y, z, w; } s@[4000]; }");
+    let text = source(&buffers, &counted(5, "b += s@[1].x;"));
+    assert_refused_for("glsl120", text, "65536 loose uniforms");
+}
+
+#[test]
+#[ignore = "slow in a debug build"]
+fn the_limits_of_output_refuse() {
+    let globals = format!("#define X {}\nstatic float X = a;", "x".repeat(200));
+    let sums = "b += X * X + X * X;".repeat(100_000);
+    assert_refused_for("glsl450", source(&globals, &sums), "the GLSL is past the limit");
+    let divisions = "udiv r0.x, r0.y, r0.y, r0.x\n".repeat(700_000);
+    assert_refused(
+        bytecode("dcl_temps 1", &format!("mov r0.y, r0.x\n{divisions}")),
+        "4,194,303 IDs",
+    );
 }
 
 #[test]
@@ -227,6 +249,11 @@ fn the_limits_of_bytecode_refuse() {
         ("dcl_temps 1", nested("if_nz r0.x\n", "", "endif\n", 129), 128),
         ("dcl_temps 1\ndcl_thread_group 32, 33, 1", String::new(), 1024),
         ("dcl_temps 1\ndcl_thread_group 1, 1, 65", String::new(), 64),
+        (
+            "dcl_temps 1\ndcl_function_table ft0 = {}\ndcl_interface fp0[254][1] = {ft0}",
+            String::new(),
+            253,
+        ),
         ("dcl_temps 1", calls, 32),
         ("dcl_temps 4096", format!("loop\n{merges}endloop"), 1 << 23),
     ] {

@@ -42,6 +42,9 @@ const HARMLESS: &str = "nologo O0 O1 O2 O3 Od Op Ges Gis Gfa Gfp Gpp Vd Zi Zss Z
     enable_unbounded_descriptor_tables spirv fvk-use-dx-layout fvk-use-dx-position-w \
     fvk-support-nonzero-base-instance fvk-support-nonzero-base-vertex";
 
+/// Those of fxc that have no counterpart. As long flags they are refused by their whole name.
+const UNKNOWN: &str = "Fd Fe Fl Fx Gch Gdp LD dumpbin compress decompress";
+
 /// The commands that take compilation flags.
 const COMMANDS: [&str; 4] = ["compile", "build", "reflect", "graph"];
 
@@ -125,6 +128,9 @@ fn foreign_name(text: &str) -> Option<&str> {
 fn flag(name: &str, rest: &mut impl Iterator<Item = OsString>) -> Option<Vec<OsString>> {
     if HARMLESS.split(' ').any(|harmless| harmless == name) {
         return Some(Vec::new());
+    }
+    if UNKNOWN.split(' ').any(|unknown| unknown == name) {
+        return Some(vec![format!("--{name}").into()]);
     }
     if let Some(&(_, ours)) = SWITCHES.iter().find(|it| it.0 == name) {
         return Some(vec![ours.into()]);
