@@ -36,6 +36,7 @@
 
 mod buffers;
 mod element;
+mod free_registers;
 #[cfg(feature = "glsl")]
 pub mod glsl;
 mod glslang;

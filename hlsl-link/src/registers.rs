@@ -8,14 +8,12 @@ use std::cmp::Reverse;
 use dxbc_ir::hlsl::{Claim, Length, Unit};
 use dxbc_ir::{BufferKind, GlobalId, GlobalKind, Module, Register, RegisterClass};
 
+use crate::free_registers::{File, FreeRegisters};
 use crate::limits;
 use crate::report::{Report, Result};
 
 /// One past the last register.
 const END: u64 = 1 << 32;
-
-/// The registers of one class in one space.
-type File = (RegisterClass, u32);
 
 /// A claim, with how many registers it takes.
 struct Need {
@@ -25,6 +23,13 @@ struct Need {
     count: u64,
     /// One more than the last of its resources that is used, or 0.
     used: u64,
+}
+
+impl Need {
+    /// An unbounded array is one binding in Vulkan, so the registers after it stay usable.
+    fn kept(&self, claim: &Claim) -> u64 {
+        if claim.length == Length::Unbounded { 1 } else { self.count }
+    }
 }
 
 /// The order in which claims are served. Equals go in the order of their claims.
@@ -37,18 +42,10 @@ enum Turn {
     Unbounded,
 }
 
-/// Registers that are taken.
-struct Run {
-    file: File,
-    start: u64,
-    end: u64,
-}
-
 #[derive(Default)]
 pub(crate) struct Allocator {
     needs: Vec<Need>,
-    /// In order, by file and start.
-    taken: Vec<Run>,
+    free: FreeRegisters,
 }
 
 impl Allocator {
@@ -61,9 +58,9 @@ impl Allocator {
         registers: &mut Vec<Option<Register>>,
         report: &mut Report<'_>,
     ) -> Result<()> {
-        let Self { needs, taken } = self;
+        let Self { needs, free } = self;
         needs.clear();
-        taken.clear();
+        free.clear();
         registers.clear();
         registers.resize(unit.claims.len(), None);
         needs.extend(
@@ -74,15 +71,20 @@ impl Allocator {
         let targets = if unit.profile.has_spaces() { 0 } else { render_targets };
         check_stated(module, unit, needs, targets, report)?;
         if targets > 0 {
-            take(taken, Run { file: (RegisterClass::Unordered, 0), start: 0, end: targets.into() });
+            free.reserve((RegisterClass::Unordered, 0), 0, targets.into());
         }
         for need in needs.iter() {
             let claim = &unit.claims[need.claim];
+            let (start, count) = claim.index.map_or((0, 0), |it| (it.into(), need.kept(claim)));
+            free.reserve((claim.class, claim.space), start, count);
+        }
+        free.seal();
+        for need in needs.iter() {
+            let claim = &unit.claims[need.claim];
             let file @ (class, space) = (claim.class, claim.space);
-            let start = claim.index.map_or_else(|| first_free(taken, file, need.count), u64::from);
-            // An unbounded array is one binding in Vulkan, so the registers after it stay usable.
-            let count = if claim.length == Length::Unbounded { 1 } else { need.count };
-            take(taken, Run { file, start, end: start + count });
+            let start = claim
+                .index
+                .map_or_else(|| free.take(file, need.count, need.kept(claim)), u64::from);
             check_limit(module, claim, need.used, start, report)?;
             let register = Register { class, index: start as u32, space };
             for &(global, distance) in &claim.resources {
@@ -95,28 +97,6 @@ impl Allocator {
         }
         Ok(())
     }
-}
-
-/// Stated runs come in order, and others join the run before, so little is ever moved.
-fn take(taken: &mut Vec<Run>, run: Run) {
-    let at = taken.partition_point(|it| (it.file, it.start) <= (run.file, run.start));
-    match taken[..at].last_mut() {
-        Some(before) if before.file == run.file && before.end >= run.start => {
-            before.end = before.end.max(run.end)
-        }
-        _ => taken.insert(at, run),
-    }
-}
-
-fn first_free(taken: &[Run], file: File, count: u64) -> u64 {
-    let mut free = 0;
-    for run in &taken[taken.partition_point(|it| it.file < file)..] {
-        if run.file != file || run.start >= free + count {
-            break;
-        }
-        free = free.max(run.end);
-    }
-    free
 }
 
 fn need(module: &Module, position: usize, claim: &Claim) -> Option<Need> {
