@@ -6,7 +6,7 @@ use crate::source::Span;
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{Kind, Spacing, Token};
 
-/// What a byte can be.
+/// What a byte can be. Those of a word come first, so that one comparison finds them.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Class {
     /// Also `_`.
@@ -45,12 +45,14 @@ pub(crate) struct Lexer {
     at_line_start: bool,
     /// Where a comment starts that runs to the end of the file.
     pub(crate) open_comment: Option<Span>,
+    /// The first backslash that ends a comment which was not UTF-8.
+    pub(crate) doubtful_backslash: Option<Span>,
 }
 
 impl Lexer {
     pub(crate) fn new(range: Range<u32>) -> Self {
         let (at, end) = (range.start as usize, range.end as usize);
-        Self { at, end, at_line_start: true, open_comment: None }
+        Self { at, end, at_line_start: true, open_comment: None, doubtful_backslash: None }
     }
 
     pub(crate) fn position(&self) -> u32 {
@@ -148,9 +150,22 @@ impl Lexer {
     #[inline(never)]
     fn comment_or_splice_end(&mut self, bytes: &[u8], at: usize) -> Option<usize> {
         match bytes[at..] {
-            [b'/', b'/', ..] => Some(line_comment_end(bytes, at)),
+            [b'/', b'/', ..] => Some(self.line_comment_end(bytes, at)),
             [b'/', b'*', ..] => Some(self.block_comment_end(bytes, at)),
             _ => splice_end(bytes, at),
+        }
+    }
+
+    fn line_comment_end(&mut self, bytes: &[u8], mut at: usize) -> usize {
+        loop {
+            let Some(end) = line_end(bytes, at) else { return bytes.len() };
+            let Some(next_line) = splice_end(bytes, end - 1) else { return end };
+            if may_end_in_half_a_character(&bytes[at..end - 1]) {
+                let backslash = Span { start: end as u32 - 1, end: end as u32 };
+                self.doubtful_backslash.get_or_insert(backslash);
+                return end;
+            }
+            at = next_line;
         }
     }
 
@@ -193,15 +208,11 @@ fn splice_end(bytes: &[u8], at: usize) -> Option<usize> {
     }
 }
 
-fn line_comment_end(bytes: &[u8], mut at: usize) -> usize {
-    loop {
-        let Some(end) = line_end(bytes, at) else { return bytes.len() };
-        // In Shift-JIS a backslash byte can be the second half of a character.
-        match splice_end(bytes, end - 1).filter(|_| end > at && bytes[end - 2].is_ascii()) {
-            Some(next_line) => at = next_line,
-            None => return end,
-        }
-    }
+/// In Shift-JIS, the second byte of a character can be that of a backslash.
+#[cold]
+fn may_end_in_half_a_character(line: &[u8]) -> bool {
+    line.last().is_some_and(|byte| !byte.is_ascii())
+        && line.windows(3).any(|it| it == "\u{fffd}".as_bytes())
 }
 
 #[inline]

@@ -47,7 +47,7 @@ impl Symbols {
         entries.push(Entry { start: 0, end: 0, keyword: None });
         slots.clear();
         // Long sources have fewer new names for their length.
-        let count = (source_bytes / 8).clamp(128, 2048).max(source_bytes / 16);
+        let count = (source_bytes / 8).clamp(128, 2048).max(source_bytes / 16).min(1 << 20);
         slots.resize(count.next_power_of_two(), Slot::default());
     }
 

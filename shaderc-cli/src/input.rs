@@ -1,6 +1,7 @@
 //! What to compile.
 
 use crate::{Error, Includes};
+use hlsl_front::limits::SOURCE_BYTES;
 use hlsl_front::{NoIncludes, Source};
 use std::borrow::Cow;
 
@@ -35,7 +36,7 @@ impl<'a> Input<'a> {
 
     /// Whether it would be read as HLSL.
     pub fn is_source(&self) -> bool {
-        self.text().is_ok()
+        self.other_format().is_none()
     }
 
     pub(crate) fn bytecode(&self) -> Option<&'a [u8]> {
@@ -44,15 +45,27 @@ impl<'a> Input<'a> {
 
     /// The input as HLSL, unless it is plainly something else.
     pub(crate) fn text(&self) -> Result<Cow<'a, str>, Error> {
-        Err(Error::new(match self.bytes {
+        if let Some(message) = self.other_format() {
+            return Err(Error::new(message));
+        }
+        // Before decoding, which may triple the size.
+        if self.bytes.len() > SOURCE_BYTES {
+            let message = format!("the source is longer than the limit of {SOURCE_BYTES} bytes");
+            return Err(Error::new(message));
+        }
+        Ok(hlsl_front::decode(self.bytes))
+    }
+
+    fn other_format(&self) -> Option<&'static str> {
+        Some(match self.bytes {
             [] => "the input is empty",
             [b'D', b'X', b'B', b'C', ..] => "this is bytecode, not HLSL",
             [_, 1..=3, 0xfe | 0xff, 0xff, ..] => {
                 "Direct3D 9 bytecode is not supported; compile its HLSL source"
             }
             bytes if spirv_read::Module::is_spirv(bytes) => "this is SPIR-V, not bytecode or HLSL",
-            bytes => return Ok(hlsl_front::decode(bytes)),
-        }))
+            _ => return None,
+        })
     }
 
     pub(crate) fn source<'t>(&self, text: &'t str) -> Source<'t>

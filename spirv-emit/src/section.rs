@@ -34,6 +34,7 @@ impl Section {
         others: [u32; M],
         used: usize,
     ) {
+        const { assert!(N + M < 12) };
         let (mut words, count) = ([0; 12], 1 + N + used);
         words[0] = (count as u32) << 16 | op as u32;
         words[1..][..N].copy_from_slice(&fixed);

@@ -45,6 +45,12 @@ impl Context {
     pub(crate) fn operand(&self, instruction: Instruction<'_>, operand: Operand<'_>) -> String {
         let name = match (operand.value(), operand.kind()) {
             (Value::Id(id), _) => Some(id.to_string()),
+            // No escape exists for these, and a terminal would obey them.
+            (Value::String(text), _)
+                if text.contains(|it: char| it.is_control() && !"\t\n\r".contains(it)) =>
+            {
+                None
+            }
             (Value::String(text), _) => {
                 Some(format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
             }

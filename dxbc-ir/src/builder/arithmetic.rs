@@ -86,6 +86,7 @@ impl Builder<'_> {
         let scalar = self.ty(first).scalar().filter(|scalar| !scalar.is_float())?;
         let ones = if scalar == Scalar::Bool { 1 } else { u32::MAX };
         match (math, self.uniform_bits(first), self.uniform_bits(last)) {
+            // The usual case leaves early: no arm below would take it.
             (_, None, Some(2..=0xffff_fffe) | None) => None,
             (Math::Select, Some(condition), _) => Some(if condition == 1 { second } else { last }),
             (Math::Add | Math::Or | Math::Xor, Some(0), _) => Some(last),

@@ -58,6 +58,7 @@ impl Lane {
 #[inline]
 pub(super) fn lanes_of(module: &Module, value: Value) -> Lanes {
     const WORDS_BY_WIDTH: [[u64; 4]; 4] = [[0, 0, 0, 0], [0, 1, 1, 1], [0, 1, 2, 2], [0, 1, 2, 3]];
+    // Scalars and vectors are numbered in fours, by width.
     let (first, words) =
         (Lane::of(module, value, 0), &WORDS_BY_WIDTH[module[value].ty.index() % 4]);
     let lane = |at: usize| Lane(first.0 | words[at]);

@@ -18,6 +18,8 @@ use crate::{
 };
 
 /// Whether a derivative may be taken after a discard, so that ending the lane there would be wrong.
+///
+/// It reads what [`remove_dead_code`](super::remove_dead_code) found, so run that first.
 pub fn discard_needs_helpers(module: &Module) -> bool {
     #[derive(Clone, Copy, Default)]
     struct Does {

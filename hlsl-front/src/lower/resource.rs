@@ -197,7 +197,6 @@ impl Lowerer<'_> {
 
     fn leaf(&self, id: VariableId, offset: u32) -> Leaf {
         let (types, variable) = (&self.program.types, &self.program.variables[id]);
-
         let mut leaf =
             Leaf { ty: variable.ty, path: String::new(), element: offset, before: [0; 4] };
         while !matches!(types.innermost(leaf.ty), Type::Object(_)) {

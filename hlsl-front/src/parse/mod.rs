@@ -105,7 +105,8 @@ impl<'a> Parser<'a> {
         self.take_if(self.is(kind))
     }
 
-    /// Adding the flag to the position instead would meet rust-lang/rust#158206.
+    /// Not `self.at += usize::from(is_wanted)`: optimised, that can lose the comparison that made
+    /// the flag (rust-lang/rust#158206). `tests/optimised` looks for the pattern.
     fn take_if(&mut self, is_wanted: bool) -> bool {
         if is_wanted {
             self.at += 1;
@@ -145,7 +146,7 @@ impl<'a> Parser<'a> {
         let token = self.peek();
         let found = match token.spelling(self.symbols) {
             "" => "the end of the file".to_owned(),
-            "\u{fffd}" | "\0" => "a byte that is not text; save the file as UTF-8".to_owned(),
+            "\u{fffd}" => "a byte that is not text; save the file as UTF-8".to_owned(),
             spelling => format!("`{}`", spelling.escape_debug()),
         };
         self.report.error(token.span, format!("expected {wanted}, found {found}"))

@@ -127,7 +127,9 @@ pub(crate) fn run<'m>(
         preprocessor.define()?;
     }
     preprocessor.file.lexer = Lexer::new(preprocessor.sources.add(source.name, source.text, None));
-    preprocessor.expand_everything()?;
+    let expanded = preprocessor.expand_everything();
+    preprocessor.refuse_nul();
+    expanded?;
     preprocessor.report.status()?;
     Ok(&mut memory.output)
 }
@@ -145,6 +147,16 @@ impl Preprocessor<'_> {
                 return Ok(());
             }
             self.check_tokens(self.output.tokens.len(), token.span)?;
+        }
+    }
+
+    /// The errors that a NUL among the tokens leads to would not name it.
+    fn refuse_nul(&mut self) {
+        if self.symbols.find("\0").is_some()
+            && let Some(at) = self.sources.text().find('\0')
+        {
+            let span = Span { start: at as u32, end: at as u32 + 1 };
+            self.report.error(span, "a NUL byte is not text; save the file as UTF-8");
         }
     }
 
@@ -184,6 +196,11 @@ impl Preprocessor<'_> {
     fn leave_file(&mut self) -> bool {
         if let Some(comment) = self.file.lexer.open_comment.take() {
             self.report.warn(Warning::Other, comment, "this comment runs to the end of the file");
+        }
+        if let Some(backslash) = self.file.lexer.doubtful_backslash.take() {
+            let message = "this comment is not UTF-8, so its last byte is read as half a \
+                character, not as a backslash that joins the next line; save the file as UTF-8";
+            self.report.warn(Warning::Other, backslash, message);
         }
         for group in self.groups.drain(self.file.outer_groups..) {
             self.report.error(group.opened_at, "this #if has no #endif");

@@ -14,6 +14,10 @@ fn help_version_and_completions() {
     {
         assert_has(&folder.ok(&format!("{command} --help")), "Example");
     }
+    for command in ["compile", "build", "reflect", "graph"] {
+        let help = folder.ok(&format!("{command} -h"));
+        assert_has(&folder.ok("--help"), help.lines().next().unwrap());
+    }
     assert_eq!(folder.ok("--version"), concat!("shaderc ", env!("CARGO_PKG_VERSION"), "\n"));
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert_has(&folder.ok(&format!("completions {shell}")), "depfile");

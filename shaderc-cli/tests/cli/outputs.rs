@@ -78,9 +78,11 @@ fn a_depfile_lists_what_was_read_and_escapes_it() {
         "my\\ a.spv: a.hlsl \\\n  inc/my\\ $$file\\#1.h \\\n  paint.hlsl\n"
     );
     assert_has(&folder.fails(2, "compile a.hlsl -T ps_5_0 --depfile a.d"), "needs an output");
-    let run =
-        Run::of(folder.shaderc("compile paint.hlsl -T ps_5_0 --depfile b.d -o").arg("b\nall: c"));
-    assert_has(&run.err, "a depfile cannot name");
+    for name in ["b\nall: c", "CC=b", "*.spv", "b[1]", "b "] {
+        let run =
+            Run::of(folder.shaderc("compile paint.hlsl -T ps_5_0 --depfile b.d -o").arg(name));
+        assert_has(&run.err, "a depfile cannot name");
+    }
 }
 
 #[test]

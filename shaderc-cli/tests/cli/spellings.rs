@@ -27,6 +27,14 @@ fn fxc_needs_no_command() {
 }
 
 #[test]
+fn a_missing_value_does_not_make_the_input_the_output() {
+    let folder = Folder::new();
+    folder.write("b.hlsl", "kept");
+    folder.fails(2, "compile paint.hlsl -T ps_5_0 -o -Od b.hlsl");
+    assert_eq!(folder.text("b.hlsl"), "kept");
+}
+
+#[test]
 fn preprocessing_takes_either_form() {
     let folder = Folder::new();
     folder.write("a.hlsl", "#include <b.h>\nVALUE OTHER");

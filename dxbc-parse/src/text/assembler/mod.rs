@@ -38,7 +38,14 @@ struct Assembler<'a> {
 
 /// Builds a container, with a valid checksum, from a listing.
 pub fn assemble(listing: &str) -> Result<Vec<u8>> {
-    let listing = listing.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    let listing = listing.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\x1a']);
+    if listing.contains('\r') && !listing.contains('\n') {
+        return assemble(&listing.replace('\r', "\n"));
+    }
+    if let Some((before, _)) = listing.split_once('\0') {
+        let message = "a NUL byte is not text; save the file as UTF-8".into();
+        return Err(AssembleError { line: before.split('\n').count(), message });
+    }
     let (line, stage, version) = find_profile(listing)?;
     let code_at: usize = listing.split_inclusive('\n').take(line).map(str::len).sum();
     let header = Header::parse(&listing[..code_at])?;

@@ -30,8 +30,9 @@ pub(crate) fn rule<'a>(
 fn escape(path: &Path) -> Result<String, String> {
     let name = path.to_str().map(|name| name.replace(std::path::MAIN_SEPARATOR, "/"));
     // No spelling of these means the same to all three readers.
-    let is_unwritable = |letter: char| letter.is_control() || "\\;|".contains(letter);
-    let Some(name) = name.filter(|name| !name.contains(is_unwritable)) else {
+    let is_unwritable = |letter: char| letter.is_control() || "\\;|=*?[".contains(letter);
+    let Some(name) = name.filter(|name| !name.contains(is_unwritable) && !name.ends_with(' '))
+    else {
         return Err(format!("a depfile cannot name {path:?}"));
     };
     let escape = |letter| match letter {

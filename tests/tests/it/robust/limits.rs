@@ -149,6 +149,7 @@ fn long_and_deep_bytecode_compiles() {
 #[test]
 fn the_preprocessors_limits_refuse() {
     assert_refused(vec![b' '; limits::SOURCE_BYTES + 1], "limit of 67108864 bytes");
+    assert_refused(vec![0; 600 << 20], "limit of 67108864 bytes");
     assert_refused("#include \"itself\"", "includes nest deeper than the limit of 64");
     assert_refused("#include \"empty\"\n".repeat(limits::INCLUDES + 1), "limit of 16384");
     assert_refused(format!("#define F(x) x\n{}", nested("F(", "a", ")", 100)), "limit of 64");

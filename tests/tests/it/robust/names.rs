@@ -110,11 +110,12 @@ fn in_glsl() {
 }
 
 #[test]
-fn in_spirv_and_its_graph() {
+fn in_spirv_its_listing_and_its_graph() {
     let nodes = |name| {
         let code = translate(name, "spirv");
         assert_valid(&code, Stage::Pixel);
         let module = Module::from_words(code.words().unwrap()).unwrap();
+        assert!(!module.to_string().contains('\x1b'));
         let drawn = run_tool("dot", &["-Tplain"], Graph::new(&module).unwrap().to_dot().as_bytes());
         let drawn = String::from_utf8(drawn.unwrap()).unwrap();
         assert!(!drawn.contains('\x1b'));

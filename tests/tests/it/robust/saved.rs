@@ -17,6 +17,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
         // Windows-1252, and a comment in Shift-JIS.
         text.chars().map(|letter| letter as u8).collect(),
         [b"/* \x93\xfa\x96\x7b\x8c\xea\x95\x5c */", text.as_bytes()].concat(),
+        [b"// \x82\xcc\x95\x5c\n", text.as_bytes()].concat(),
         format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         marked.into(),
@@ -35,7 +36,47 @@ fn source_gives_the_same_output_however_it_was_saved() {
 }
 
 #[test]
-fn so_does_an_include_in_a_folder_of_any_name() {
+fn a_backslash_joins_a_comment_unless_it_may_be_half_a_character() {
+    let mut options = Options::default();
+    options.profile = Some("ps_5_0".parse().unwrap());
+    let compile = |comment: &[u8]| {
+        let source = [comment, b"\n#define tint 2\nfloat4 main() : SV_Target { return tint; }"];
+        shaderc_cli::compile(&source.concat(), &options)
+    };
+    for joined in ["// café\\".as_bytes(), "// 表\\".as_bytes(), b"// caf\xe9 \\"] {
+        assert!(compile(joined).unwrap_err().to_string().contains("`tint` is not declared"));
+    }
+    let warnings = compile(b"// \x95\x5c").unwrap().warnings;
+    assert!(warnings.len() == 1 && warnings[0].to_string().contains("half a character"));
+}
+
+#[test]
+fn utf16_without_its_mark_is_explained() {
+    let unmarked = |text: &str| -> [Vec<u8>; 2] {
+        [u16::to_le_bytes, u16::to_be_bytes].map(|it| text.encode_utf16().flat_map(it).collect())
+    };
+    for saved in [SOURCE, "#define A 1\n", "float a;"].into_iter().flat_map(unmarked) {
+        let error = compile(&saved, "spirv").unwrap_err();
+        assert!(error.contains("a NUL byte is not text"), "{error}");
+    }
+    for saved in unmarked("ps_5_0\nret") {
+        let error = dxbc_parse::text::assemble(&hlsl_front::decode(&saved)).unwrap_err();
+        assert!(error.message.contains("a NUL byte is not text"), "{error}");
+    }
+}
+
+#[test]
+fn a_listing_gives_the_same_bytecode_however_it_was_saved() {
+    let listing = include_str!("../../../fixtures/pixel.asm");
+    let clean = dxbc_parse::text::assemble(listing).unwrap();
+    // A listing has no block comments.
+    for saved in savings(listing).iter().filter(|it| !it.starts_with(b"/*")) {
+        assert!(dxbc_parse::text::assemble(&hlsl_front::decode(saved)).unwrap() == clean);
+    }
+}
+
+#[test]
+fn an_include_may_be_saved_in_any_way_and_in_a_folder_of_any_name() {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("Meine Schattierer é 日本");
     std::fs::create_dir(&folder).unwrap();

@@ -96,6 +96,10 @@ pub(super) fn plan(arguments: &Build) -> Result<Plan, Failure> {
 }
 
 fn parse(text: &str) -> Result<Manifest, String> {
+    let text = text.trim_end_matches(['\0', '\x1a']);
+    if text.contains('\0') {
+        return Err("a NUL byte is not text; save the file as UTF-8".into());
+    }
     let explain = |error: toml::de::Error| {
         let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
         format!("line {}: {}", before.matches('\n').count() + 1, error.message())

@@ -117,7 +117,7 @@ impl Settings {
     }
 }
 
-/// What happens between compiling and writing.
+// What happens between compiling and writing. A doc comment here would open the commands' help.
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = "Checks")]
 pub(crate) struct Checks {

@@ -86,7 +86,9 @@ pub(crate) fn translate_flags(arguments: Vec<OsString>) -> Vec<OsString> {
     while let Some(argument) = rest.next() {
         let (text, mut after) = (argument.to_str().unwrap_or_default(), rest.clone());
         let translated = foreign_name(text).and_then(|name| flag(name, &mut after));
-        match translated.filter(|_| text.starts_with('-') || !ends_in_value_flag(&out)) {
+        // A value may start with `/`. And a flag that vanished would let the next argument be one.
+        let is_safe = |ours: &Vec<_>| text.starts_with('-') && !ours.is_empty();
+        match translated.filter(|ours| is_safe(ours) || !ends_in_value_flag(&out)) {
             Some(translated) => {
                 out.extend(translated);
                 rest = after;
