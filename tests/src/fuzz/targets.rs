@@ -103,10 +103,11 @@ fn compile(file: &[u8], stage: Stage, mut options: Options, version: glsl::Versi
                 outputs.push(Output { stage, options: options.clone(), code: compiled.code });
             }
             Err(error) => {
-                let is_ours = |text: &str| {
-                    text.contains("internal error: ") || text.contains("(an internal error)")
-                };
-                assert!(!is_ours(&error.to_string()), "{target:?}: {error}");
+                // A fuzzer learns these words and writes them in the file, which errors quote.
+                let has_words = |text: &str| text.contains("internal error");
+                let is_ours = error.diagnostics.iter().any(|it| has_words(&it.message))
+                    && !has_words(&String::from_utf8_lossy(file));
+                assert!(!is_ours, "{target:?}: {error}");
             }
         }
         // Most input ends in the front end, and would again. One GLSL is enough.
