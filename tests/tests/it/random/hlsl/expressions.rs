@@ -6,6 +6,8 @@ use super::program::*;
 const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 const INTEGER_OPERATORS: [&str; 10] = ["+", "-", "*", "&", "|", "^", "<<", ">>", "/", "%"];
 const FLOAT_OPERATORS: [&str; 7] = ["+", "-", "+", "-", "*", "/", "%"];
+/// Even a leaf may have an index, so nothing else keeps these within the limit of nesting.
+const NESTED_INDICES: usize = 10;
 
 impl Generator {
     /// `depth` is how many more levels it may have.
@@ -137,10 +139,13 @@ impl Generator {
             let width = 1 + self.rng.below(whole.ty.size().min(4));
             return self.swizzle(whole, width, is_written);
         }
-        let index = match is_numeric && is_written || self.rng.one_in(2) {
+        let is_fixed = is_numeric && is_written || self.open_indices == NESTED_INDICES;
+        self.open_indices += 1;
+        let index = match is_fixed || self.rng.one_in(2) {
             true => Expr::literal(Kind::Int, self.rng.below(count) as u32),
             false => self.expression(&UINT, depth).with("%", count as u32),
         };
+        self.open_indices -= 1;
         Form::Index.of(&element, [whole, index])
     }
 

@@ -16,6 +16,8 @@ pub(super) struct Generator {
     pub(super) program: Program,
     pub(super) scope: Vec<usize>,
     pub(super) calls_left: usize,
+    /// How many indices the expression being drawn is inside.
+    pub(super) open_indices: usize,
     /// Arrays, structs and matrices are drawn from these few, so that values of one type meet.
     types: Vec<Type>,
     result: Option<Type>,
@@ -35,7 +37,15 @@ struct Context {
 pub(super) fn program(seed: u64, cell: &str) -> Program {
     let program = Program { prefix: format!("p{seed}_"), ..Program::default() };
     let (scope, types) = (Vec::new(), Vec::new());
-    let mut this = Generator { rng: Rng(seed), program, scope, calls_left: 0, types, result: None };
+    let mut this = Generator {
+        rng: Rng(seed),
+        program,
+        scope,
+        calls_left: 0,
+        open_indices: 0,
+        types,
+        result: None,
+    };
     this.draw_types();
     this.draw_statics();
     let cell = this.rng.one_in(4).then(|| this.add_variable(cell.to_owned(), INT4));
