@@ -70,7 +70,7 @@ fn a_manifest_gives_what_compile_gives() {
 #[test]
 fn a_manifest_may_be_saved_on_windows() {
     let folder = project();
-    folder.write("shaders.toml", &format!("\u{feff}{}\0", MANIFEST.replace('\n', "\r\n")));
+    folder.write("shaders.toml", format!("\u{feff}{}\0", MANIFEST.replace('\n', "\r\n")));
     assert_eq!(folder.fails(0, "build shaders.toml"), "9 compiled, 0 up to date, 0 failed\n");
     folder.write("shaders.toml", "v\0e\0r\0");
     assert_has(&folder.fails(1, "build shaders.toml"), "save the file as UTF-8");
