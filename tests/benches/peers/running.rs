@@ -15,6 +15,9 @@ const SHADERS: [(&str, [u32; 4], u32); 5] = [
     ("BC6HBC7EncoderDecoder11/BC6HDecode", [256, 64, 95, 65536], 256),
 ];
 
+/// A round takes a quarter of a minute, but a few are too noisy to show a difference of 5%.
+const ROUNDS: usize = 21;
+
 /// Each buffer has the same seeded floats, viewed as the module declares it.
 fn job(words: Vec<u32>, constants: [u32; 4], groups: u32) -> Job {
     let (mut job, mut rng) = (Job::default(), Rng(1));
@@ -59,7 +62,7 @@ pub(crate) fn cost() -> String {
         let jobs = [theirs, ours].map(|bytes| job(validate::to_words(&bytes), constants, groups));
         let side =
             |side: usize| move |jobs: &[Job; 2]| vulkan::run(&mut jobs[side].clone()).unwrap();
-        interleave_for(3, 1, &[jobs], side(0), side(1)).ratio()
+        interleave_for(ROUNDS, 1, &[jobs], side(0), side(1)).ratio()
     };
     let ratios = SHADERS.each_ref().map(ratio);
     format!("value={:.2} (the worst of {ratios:.2?})", ratios.into_iter().fold(0.0, f64::max))
