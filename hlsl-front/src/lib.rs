@@ -100,10 +100,13 @@ pub struct Options<'a> {
     pub backwards_compatible: bool,
     /// Marks `half` as needing only medium precision, as GLSL ES users expect. In Direct3D it is `float`.
     pub half_is_medium: bool,
+    /// Keeps a huge index into a structured buffer out of range, where its byte offset would
+    /// wrap at 32 bits. On by default.
+    pub guard_structure_indices: bool,
 }
 
 impl Options<'_> {
-    /// The entry point `main`, and nothing else set.
+    /// The entry point `main`, and the defaults.
     pub fn new(profile: Profile) -> Self {
         Self {
             profile,
@@ -112,6 +115,7 @@ impl Options<'_> {
             pack_matrix: None,
             backwards_compatible: false,
             half_is_medium: false,
+            guard_structure_indices: true,
         }
     }
 }

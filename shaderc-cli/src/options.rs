@@ -150,6 +150,7 @@ impl Options {
         options.backwards_compatible = self.backwards_compatible;
         options.half_is_medium =
             self.relaxed_half || matches!(self.target, Target::Glsl(it) if it.is_es());
+        options.guard_structure_indices = self.fixes.contains(Fixes::INDEX);
         Some(options)
     }
 

@@ -54,6 +54,16 @@ impl Builder<'_> {
         self.access(place, index)
     }
 
+    /// Keeps an index that is far out of range from wrapping round to a structure that exists.
+    pub fn without_wrapping(&mut self, index: Value, stride: u32) -> Value {
+        let last = (u32::MAX / stride.max(1)).saturating_sub(1);
+        if self.upper_bound(index) <= last {
+            return index;
+        }
+        let index = self.bitcast(index, Scalar::Uint);
+        self.math_with(Math::Min, index, last)
+    }
+
     /// The contents of a place.
     #[inline]
     pub fn load(&mut self, place: Value) -> Value {

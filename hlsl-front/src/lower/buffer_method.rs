@@ -58,7 +58,7 @@ impl Lowerer<'_> {
             Method::StoreWords => self.store_words(handle, arguments),
             Method::Interlocked(operation) => {
                 let index = self.word_index(arguments[0])?;
-                let word = self.buffer_element(handle, index)?;
+                let word = self.words(handle, index, 1)?[0];
                 self.atomic(operation, word, &arguments[1..])
             }
             Method::AppendElement => {
@@ -94,9 +94,17 @@ impl Lowerer<'_> {
         Ok(Place::new(ty, Data::Pointer(self.resource(handle, Part::Itself)?)))
     }
 
-    fn buffer_element(&mut self, buffer: Handle, index: Value) -> Result<Value> {
+    fn buffer_element(&mut self, buffer: Handle, mut index: Value) -> Result<Value> {
         let buffer = self.resource(buffer, Part::Itself)?;
+        if self.options.guard_structure_indices {
+            index = self.b.without_wrapping(index, self.stride(buffer));
+        }
         Ok(self.b.access(buffer, index))
+    }
+
+    fn stride(&self, buffer: Value) -> u32 {
+        let buffer = self.b.root_global(buffer).and_then(|it| self.b[it].buffer());
+        buffer.map_or(4, |it| self.b.layouts.part(it.layout, 1).offset)
     }
 
     fn step_counter(&mut self, buffer: Handle, is_up: bool) -> Result<Value> {
@@ -172,9 +180,7 @@ impl Lowerer<'_> {
             self.image_dimensions(resource, texture, level)
         } else {
             let length = self.b.emit(Op::ArrayLength, ir::Type::UINT, &[resource]);
-            let layout =
-                self.b.root_global(resource).and_then(|it| self.b[it].buffer()).map(|it| it.layout);
-            let stride = layout.map_or(4, |it| self.b.layouts.part(it, 1).offset);
+            let stride = self.stride(resource);
             match kind {
                 Some(Object::Raw(_)) => {
                     Values::from_slice(&[self.b.math_with(Math::Mul, length, stride)])

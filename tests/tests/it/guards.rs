@@ -14,6 +14,7 @@ fn each_guard_is_written_unless_it_is_turned_off() {
         (Fixes::CONVERSION, "uint(f.x)", ["OpSelect", "0xffffffffu"]),
         (Fixes::MIN_MAX, "asuint(min(f.x, f.y))", ["NMin", "isnan"]),
         (Fixes::INDEX, "shared_words[u.x]", ["UMin", "min("]),
+        (Fixes::INDEX, "result[u.x]", ["UMin", "min("]),
     ];
     for (fix, expression, marks) in guards {
         let source = format!(

@@ -82,8 +82,8 @@ impl<'a> Lifting<'a, '_> {
         )?;
         let start = match index.zip(words.stride) {
             Some((index, stride)) => {
-                let index =
-                    if words.is_shared { index } else { self.without_wrapping(index, stride) };
+                let is_guarded = self.options.guard_structure_indices && !words.is_shared;
+                let index = if is_guarded { self.b.without_wrapping(index, stride) } else { index };
                 self.b.math_with(Math::Mul, index, stride / 4)
             }
             None => self.b.uint(0),
@@ -93,16 +93,6 @@ impl<'a> Lifting<'a, '_> {
         }
         let within = self.b.math_with(Math::Shr, bytes, 2);
         Ok((self.b.math(Math::Add, &[start, within]), 0))
-    }
-
-    /// Keeps an index that is far out of range from wrapping round to a structure that exists.
-    fn without_wrapping(&mut self, index: Value, stride: u32) -> Value {
-        let last = (u32::MAX / stride.max(1)).saturating_sub(1);
-        if self.options.guard_structure_indices && self.b.upper_bound(index) > last {
-            self.b.math_with(Math::Min, index, last)
-        } else {
-            index
-        }
     }
 
     fn word(&mut self, words: Words, (start, constant): (Value, u32), after: u8) -> Word {

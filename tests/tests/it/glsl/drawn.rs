@@ -262,5 +262,5 @@ fn the_compute_cases_write_their_words() {
         rig.expect(output, &expected);
         count += 1;
     }
-    assert_eq!(count, 10);
+    assert_eq!(count, 11);
 }
