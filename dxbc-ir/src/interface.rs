@@ -292,7 +292,7 @@ impl Builder<'_> {
     /// The places in a built-in array of the lanes of an element of type `ty`.
     fn array_floats(&mut self, array: Value, first: u32, ty: Type) -> SmallVec<[Value; 4]> {
         let last = self.types.part_count(self.ty(array)) - 1;
-        (first.min(last)..=(first + ty.width() - 1).min(last))
+        (first.min(last)..=first.saturating_add(ty.width() - 1).min(last))
             .map(|index| self.member(array, index))
             .collect()
     }

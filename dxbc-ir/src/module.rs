@@ -225,6 +225,14 @@ impl Module {
         self.globals[global.index()].usage
     }
 
+    /// Whether it uses a rasteriser-ordered view in the one stage where that orders anything.
+    pub fn needs_interlock(&self) -> bool {
+        let is_ordered = |id| {
+            self.usage(id).is_used() && self[id].resource().is_some_and(|it| it.rasterizer_ordered)
+        };
+        self.stage == Stage::Pixel && self.global_ids().any(is_ordered)
+    }
+
     /// Every function, in the order in which they were begun.
     pub fn function_ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)

@@ -159,23 +159,22 @@ impl Interface {
         domain: Domain,
         report: &mut Report<'_>,
     ) -> Result<()> {
-        let count = |is_it: fn(SystemValue) -> bool| {
-            let factors = self
-                .entries
-                .iter()
-                .filter(|it| matches!(it.meaning, Meaning::Packed(value) if is_it(value)));
-            factors.map(|it| it.part.ty.width()).sum::<u32>()
-        };
-        let given = (
-            count(|it| matches!(it, SystemValue::OuterFactor(_))),
-            count(|it| matches!(it, SystemValue::InnerFactor(_))),
-        );
         let (edges, inside) = match domain {
             Domain::Isolines => (2, 0),
             Domain::Triangles => (3, 1),
             Domain::Quads => (4, 2),
         };
-        if given == (edges, inside) {
+        // A bit for each factor; no domain has a fifth.
+        let (mut outer, mut inner) = (0, 0);
+        for entry in &self.entries {
+            let (given, first) = match entry.meaning {
+                Meaning::Packed(SystemValue::OuterFactor(first)) => (&mut outer, first),
+                Meaning::Packed(SystemValue::InnerFactor(first)) => (&mut inner, first),
+                _ => continue,
+            };
+            *given |= ((1 << entry.part.ty.width()) - 1) << first.min(4);
+        }
+        if (outer, inner) == ((1 << edges) - 1, (1 << inside) - 1) {
             return Ok(());
         }
         report.glslang_form(

@@ -171,8 +171,10 @@ impl<'a> Checker<'a> {
         if threads == 0 {
             return self.fail(name.span, "each side of a group needs at least one thread");
         }
-        if threads > 1024 || size[2] > 64 {
-            self.glslang_form(name.span, "a group has at most 1024 threads, and 64 along z")?;
+        let [most, deepest] = dxbc_ir::limits::GROUP_THREADS;
+        if threads > most || size[2] > deepest {
+            let message = format!("a group has at most {most} threads, and {deepest} along z");
+            return self.fail(name.span, message);
         }
         Ok(size)
     }

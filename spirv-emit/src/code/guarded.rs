@@ -81,15 +81,12 @@ impl Writer<'_> {
     /// An index that stays within a value of type `whole`.
     pub(super) fn clamped_index(&mut self, whole: Type, index: Value) -> Id {
         let (id, last) = (self.id(index), self.module.types.part_count(whole).saturating_sub(1));
-        if !self.fixes(Fixes::INDEX) || self.module.upper_bound(index) <= last {
+        let is_literal = self.module.literal(index).is_some();
+        if !(is_literal || self.fixes(Fixes::INDEX)) || self.module.upper_bound(index) <= last {
             return id;
         }
         let ty = self.module[index].ty;
         let last = self.number(ty, last);
-        if self.module[index].op.is_constant() {
-            last
-        } else {
-            self.standard(Std::UMin, ty, &[id, last])
-        }
+        if is_literal { last } else { self.standard(Std::UMin, ty, &[id, last]) }
     }
 }

@@ -13,11 +13,7 @@ impl Writer<'_> {
     pub(crate) fn entry_point(&mut self) {
         let module = self.module;
         let Some(entry) = module.entry else { return self.refuse("the module has no entry point") };
-        let is_ordered = |id| {
-            module.usage(id).is_used()
-                && module[id].resource().is_some_and(|r| r.rasterizer_ordered)
-        };
-        let interlocks = module.stage == Stage::Pixel && module.global_ids().any(is_ordered);
+        let interlocks = module.needs_interlock();
         let body = self.out.function_ids[entry.index()];
         let main = if interlocks { self.interlocked(body) } else { body };
         let model = match module.stage {

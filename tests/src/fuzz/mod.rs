@@ -111,7 +111,7 @@ pub fn complaints(outputs: &[(String, Output)], folder: &Path) -> Vec<String> {
     found.extend(
         validate::all_glsl(&shaders).into_iter().map(|(at, complaint)| (texts[at], complaint)),
     );
-    found.retain(|(_, complaint)| !validate::is_unknown_to_glslang(complaint));
+    found.retain(|(_, it)| !validate::is_unknown_to_glslang(it) && !is_a_drivers_limit(it));
     let describe = |(at, complaint): (usize, String)| {
         let (name, Output { code, .. }) = &outputs[at];
         let path =
@@ -120,4 +120,11 @@ pub fn complaints(outputs: &[(String, Output)], folder: &Path) -> Vec<String> {
         format!("{}: {}", path.display(), complaint.trim_end())
     };
     found.into_iter().map(describe).collect()
+}
+
+/// Direct3D allows more of these than glslang assumes a driver to have.
+fn is_a_drivers_limit(complaint: &str) -> bool {
+    ["gl_MaxGeometryOutputVertices", "gl_MaxCombinedTextureImageUnits"]
+        .iter()
+        .any(|limit| complaint.contains(limit))
 }

@@ -119,6 +119,12 @@ impl<'a> Lifting<'a, '_> {
             *taken |= mask.bits();
 
             let described = self.describe(element, side, register, mask);
+            let is_in_its_array = match described.system {
+                Some(SystemValue::OuterFactor(first)) => first.saturating_add(width.into()) <= 4,
+                Some(SystemValue::InnerFactor(first)) => first.saturating_add(width.into()) <= 2,
+                _ => true,
+            };
+            ensure(is_in_its_array, "a tessellation factor has an impossible index")?;
             let port = self.b.declare_port(side, vertices, &described);
             self.table_mut(side).elements.push(Placed {
                 port,

@@ -15,7 +15,7 @@ use super::namer::Scope;
 use super::plan::Traits;
 use super::text::{put, put_line};
 use super::writer::{Section, Writer};
-use dxbc_ir::{Direction, FunctionId, Op, Value};
+use dxbc_ir::{Direction, FunctionId, Op, Type, Value};
 
 /// The `out` parameter that stands for a result which the version cannot return.
 const RESULT: &str = "d3d_result";
@@ -23,7 +23,7 @@ const RESULT: &str = "d3d_result";
 impl Writer<'_> {
     pub(super) fn function(&mut self, function: FunctionId) {
         let is_entry = self.module.entry == Some(function);
-        let is_main = is_entry && !self.declared.needs_interlock;
+        let is_main = is_entry && !self.module.needs_interlock();
         self.names.begin(Scope::Function);
         (self.temporaries, self.line) = (0, None);
         self.current = self.module.body(function).next();
@@ -39,6 +39,7 @@ impl Writer<'_> {
             w.open_block();
             let top = w.out.len();
             w.body(function);
+            w.ensure_return(function);
             if is_entry {
                 let setup = w.take_setup();
                 w.out.insert_str(top, &setup);
@@ -97,6 +98,20 @@ impl Writer<'_> {
                 }
             }
             next = self.module.next(value);
+        }
+    }
+
+    /// GLSL wants a `return` in a function with a result, even if it loops for ever.
+    fn ensure_return(&mut self, function: FunctionId) {
+        let (module, result) = (self.module, self.module[function].result);
+        if result != Type::VOID
+            && self.plan.is_assignable(result)
+            && !module.body(function).any(|it| module[it].op == Op::Return)
+        {
+            self.indent();
+            put!(self, "return ");
+            self.zero(result);
+            put!(self, ";\n");
         }
     }
 

@@ -47,7 +47,6 @@ pub(super) struct Declared {
     /// By image operation: its sampler or image uniform.
     uniforms: HashMap<Value, Symbol>,
     pub(super) has_point_size: bool,
-    pub(super) needs_interlock: bool,
 }
 
 impl Declared {
@@ -60,7 +59,6 @@ impl Declared {
             structs: vec![Default::default(); module.types.count()],
             uniforms: HashMap::default(),
             has_point_size: false,
-            needs_interlock: false,
         }
     }
 }
@@ -69,8 +67,6 @@ impl Writer<'_> {
     pub(super) fn declare_globals(&mut self) {
         let module = self.module;
         let used = || module.global_ids().filter(|&id| module.usage(id).is_used());
-        self.declared.needs_interlock =
-            used().any(|id| module[id].resource().is_some_and(|it| it.rasterizer_ordered));
         // Another stage knows a varying only by its name, so those are given out first.
         self.declare_varyings();
         self.declare_buffers();

@@ -260,6 +260,7 @@ impl Writer<'_> {
         }
         let mut parts = vec![prefix, &port.semantic];
         parts.extend(["", "_s1", "_s2", "_s3"].get(usize::from(stream)));
+        let name = self.linking_name(port, &parts);
         let in_block = self.has(Feature::InterfaceBlocks)
             && !side.is_patch()
             && !self.options.conventions.plain_varyings;
@@ -269,7 +270,6 @@ impl Writer<'_> {
                     Error::Option("only vertex and pixel shaders can have plain varyings".into())
                 });
             }
-            let name = self.names.claim(Scope::Module, &parts);
             if side.is_patch() {
                 put!(self, "patch ");
             } else if !as_float || port.ty.scalar() == Some(Scalar::Float) {
@@ -279,9 +279,6 @@ impl Writer<'_> {
             self.member_line(ty, port.precision, name);
             return self.single(port, name, ty, None);
         }
-        self.names.begin(Scope::Members);
-        let name =
-            self.names.claim(if per_vertex { Scope::Members } else { Scope::Module }, &parts);
         // The block's name bypasses the namer, since it may both come in and go out.
         put!(self, direction, " d3d_", &self.names.get(name)[prefix.len()..].to_owned(), " { ");
         self.interpolation(port);
@@ -294,6 +291,17 @@ impl Writer<'_> {
         put!(self, "; }", per_vertex.then_some(" "), array, per_vertex.then_some("[]"), ";\n");
         self.single(port, name, ty, None);
         Form::Varying { array, name, ty }
+    }
+
+    /// Stages link by this name alone, so a suffix would join the wrong varyings.
+    fn linking_name(&mut self, port: &Port<'_>, parts: &[&str]) -> Symbol {
+        self.names.begin(Scope::Members);
+        let name = self.names.claim(Scope::Members, parts);
+        let mut declared = self.interface.varyings.iter();
+        if declared.any(|it| it.side == port.varying.side && it.name == self.names.get(name)) {
+            self.refuse("two varyings whose semantics give one name");
+        }
+        if port.varying.per_vertex { name } else { self.names.claim(Scope::Module, parts) }
     }
 
     fn interpolation(&mut self, port: &Port<'_>) {

@@ -92,3 +92,19 @@ fn an_extension_is_used_only_in_versions_where_it_is_valid() {
     }
     assert_eq!(validate::all_glsl(&written), []);
 }
+
+#[test]
+fn semantics_that_give_one_name_are_refused() {
+    let both = "struct V { float a : A_B; float b : A__B; };";
+    for source in [
+        format!("// profile: vs_5_0\n{both} V main(float x : X) {{ return (V)x; }}"),
+        format!(
+            "// profile: gs_5_0\n{both} struct O {{ float x : X; }}; [maxvertexcount(1)]
+            void main(point V v[1], inout PointStream<O> s) {{ s.Append((O)(v[0].a + v[0].b)); }}"
+        ),
+    ] {
+        let error = compile("glsl450", &source, |_| {}).unwrap_err().to_string();
+        assert!(error.contains("two varyings whose semantics give one name"), "{error}");
+        build("glsl450", source.replace("A__B", "A_C"), |_| {});
+    }
+}

@@ -3,6 +3,7 @@
 mod limits;
 mod names;
 mod saved;
+mod unusual;
 
 use shaderc_cli::{Code, Input, Options};
 
