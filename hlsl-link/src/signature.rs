@@ -164,7 +164,7 @@ impl Interface {
             Domain::Triangles => (3, 1),
             Domain::Quads => (4, 2),
         };
-        // A bit for each factor; no domain has a fifth.
+        // A bit for each factor. No domain has a fifth, so one that is repeated counts as that.
         let (mut outer, mut inner) = (0, 0);
         for entry in &self.entries {
             let (given, first) = match entry.meaning {
@@ -172,7 +172,8 @@ impl Interface {
                 Meaning::Packed(SystemValue::InnerFactor(first)) => (&mut inner, first),
                 _ => continue,
             };
-            *given |= ((1 << entry.part.ty.width()) - 1) << first.min(4);
+            let factors = ((1 << entry.part.ty.width()) - 1) << first.min(4);
+            *given |= if *given & factors == 0 { factors } else { 1 << 4 };
         }
         if (outer, inner) == ((1 << edges) - 1, (1 << inside) - 1) {
             return Ok(());

@@ -78,6 +78,12 @@ impl Writer<'_> {
         self.standard(op, ty, &[angle])
     }
 
+    /// A negative constant is invalid, so it becomes one that is as far out of range.
+    pub(super) fn buffer_index(&mut self, index: Value) -> Id {
+        let is_negative = self.module.literal(index).is_some_and(|bits| (bits as i32) < 0);
+        if is_negative { self.uint(i32::MAX as u32) } else { self.id(index) }
+    }
+
     /// An index that stays within a value of type `whole`.
     pub(super) fn clamped_index(&mut self, whole: Type, index: Value) -> Id {
         let (id, last) = (self.id(index), self.module.types.part_count(whole).saturating_sub(1));

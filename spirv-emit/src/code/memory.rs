@@ -67,11 +67,10 @@ impl Writer<'_> {
                 }
                 // The host's robustness features guard a buffer's arrays.
                 let is_guarded = chain.is_buffer && module[base].ty.is_aggregate();
-                match module.literal(index).filter(|&bits| (bits as i32) < 0) {
-                    // A negative constant is invalid. This one is as far out of range.
-                    Some(_) if is_guarded => self.uint(i32::MAX as u32),
-                    None if is_guarded => self.id(index),
-                    _ => self.clamped_index(module[base].ty, index),
+                if is_guarded {
+                    self.buffer_index(index)
+                } else {
+                    self.clamped_index(module[base].ty, index)
                 }
             }
             (Ir::Global(global), _) => return self.start_at_global(global, place, chain),

@@ -1,26 +1,12 @@
 //! Shaders that nobody means to write. Each gives valid output or an error.
 
-use super::{TARGETS, assert_valid};
+use super::{TARGETS, assert_valid, compile, compile_as};
 use shader_tests::job::Stage;
-use shaderc_cli::{Code, Fixes, Options};
-
-fn compile(
-    input: impl AsRef<[u8]>,
-    profile: &str,
-    target: &str,
-    fixes: Fixes,
-) -> Result<Code, String> {
-    let mut options = Options::default();
-    (options.profile, options.target) = (profile.parse().ok(), target.parse().unwrap());
-    options.fixes = fixes;
-    shaderc_cli::compile(input.as_ref(), &options)
-        .map(|it| it.code)
-        .map_err(|error| error.to_string())
-}
+use shaderc_cli::Fixes;
 
 #[track_caller]
 fn assert_refused(input: impl AsRef<[u8]>, profile: &str, message: &str) {
-    let error = compile(input, profile, "spirv", Fixes::all()).unwrap_err();
+    let error = compile_as(input.as_ref(), profile, "spirv", Fixes::all()).unwrap_err();
     assert!(error.contains(message), "{error}");
 }
 
@@ -29,7 +15,7 @@ fn a_function_may_never_return() {
     let source = "struct S { float a[2]; float3x2 m; }; S f() { for (;;) {} }
         float4 main(float x : X) : SV_Target { for (;;) if (x > 0) x = f().a[1]; }";
     for target in ["spirv", "glsl110", "glsl450", "essl300"] {
-        assert_valid(&compile(source, "ps_5_0", target, Fixes::all()).unwrap(), Stage::Pixel);
+        assert_valid(&compile(source, target).unwrap(), Stage::Pixel);
     }
 }
 
@@ -38,7 +24,7 @@ fn an_ordered_view_outside_a_pixel_shader_needs_no_interlock() {
     let source =
         "RasterizerOrderedStructuredBuffer<uint> b; [numthreads(1, 1, 1)] void main() { b[0]++; }";
     for target in TARGETS {
-        assert_valid(&compile(source, "cs_5_1", target, Fixes::all()).unwrap(), Stage::Compute);
+        assert_valid(&compile_as(source, "cs_5_1", target, Fixes::all()).unwrap(), Stage::Compute);
     }
 }
 
@@ -52,7 +38,7 @@ fn a_constant_index_may_be_negative() {
             }}"
         );
         for fixes in [Fixes::all(), Fixes::empty()] {
-            assert_valid(&compile(&source, "ps_5_0", "spirv", fixes).unwrap(), Stage::Pixel);
+            assert_valid(&compile_as(&source, "ps_5_0", "spirv", fixes).unwrap(), Stage::Pixel);
         }
     }
 }
@@ -83,4 +69,13 @@ fn a_tessellation_factor_past_its_domain_is_refused() {
         let bytes = dxbc_parse::text::assemble(&listing).unwrap();
         assert_refused(bytes, "ds_5_0", "a tessellation factor has an impossible index");
     }
+}
+
+#[test]
+fn tessellation_factors_may_not_overlap() {
+    let source = r#"struct P { float2 edges[2] : SV_TessFactor; float inside : SV_InsideTessFactor; };
+        P patch() { return (P)1; }
+        [domain("tri")] [partitioning("integer")] [outputtopology("point")]
+        [outputcontrolpoints(1)] [patchconstantfunc("patch")] float main() : X { return 1; }"#;
+    assert_refused(source, "hs_5_0", "needs 3 of");
 }
