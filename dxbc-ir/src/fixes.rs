@@ -141,4 +141,8 @@ pub enum Remedy {
     /// As `Inline`, but [`Guard::VertexBase`] reads
     /// [`Builtin::HostBaseVertex`](crate::Builtin::HostBaseVertex).
     FromHost,
+    /// As `Inline`, but the bases of a draw are the specialisation constants
+    /// [`BASE_VERTEX_ID`](crate::Builder::BASE_VERTEX_ID) and
+    /// [`BASE_INSTANCE_ID`](crate::Builder::BASE_INSTANCE_ID), which are 0 by default.
+    FromConstant,
 }

@@ -118,7 +118,7 @@ pub struct Options {
     /// Demands Direct3D's denormals in SPIR-V: flushed in floats, kept in doubles.
     pub denormal_modes: bool,
     /// Writes one varying for each location of SPIR-V, and always a vertex position, as WebGPU needs.
-    pub plain_interface: bool,
+    pub for_wgpu: bool,
     /// Whether the checksum of bytecode is verified.
     pub checksum: Checksum,
     /// Gives the constant buffers of bytecode their named members in SPIR-V too, as GLSL has them.
@@ -160,7 +160,7 @@ impl Options {
     /// first vertex and instance of 0 to see Direct3D's IDs.
     pub fn prepare_for_wgpu(&mut self) {
         // naga knows neither relaxed block layout nor what came with later versions.
-        (self.vulkan, self.plain_interface) = (Vulkan::V1_0, true);
+        (self.vulkan, self.for_wgpu) = (Vulkan::V1_0, true);
         self.fixes.remove(Fixes::DRAW_BASE | Fixes::POINT_SIZE);
     }
 
@@ -180,7 +180,7 @@ impl Options {
         options.resources_may_alias = self.resources_may_alias;
         options.semantic_decorations = self.semantic_decorations;
         options.denormal_modes = self.denormal_modes;
-        options.plain_interface = self.plain_interface;
+        options.for_wgpu = self.for_wgpu;
         options
     }
 

@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
                 section.text(Op::String, &[id], name, &[]);
                 let operands = [SourceLanguage::HLSL as u32, source.version, id];
                 // WebGPU's naga cannot read `OpSourceContinued`.
-                match self.options.plain_interface && text.len() > limits::NAME_BYTES {
+                match self.options.for_wgpu && text.len() > limits::NAME_BYTES {
                     true => section.op(Op::Source, operands),
                     false => write_text(&mut section, operands, text),
                 }

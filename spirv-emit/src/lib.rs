@@ -48,7 +48,7 @@ pub use ids::Ids;
 pub use options::{Options, Vulkan};
 pub use prepare::{Prepared, describe, prepare};
 
-use dxbc_ir::legalise::CopyTooLarge;
+use dxbc_ir::legalise::{CopyTooLarge, webgpu};
 use dxbc_ir::{BindingError, ImageFormat, Module, Span};
 use prepare::Discard;
 use writer::{Memory, Writer};
@@ -63,6 +63,9 @@ pub enum Error {
     /// A copy into or out of a buffer is too large.
     #[error(transparent)]
     Copy(#[from] CopyTooLarge),
+    /// wgpu lacks something.
+    #[error(transparent)]
+    Wgpu(#[from] webgpu::Error),
     /// A storage image's format does not suit its kind of number, or its atomic operations.
     #[error("`{}` cannot have the format {}", .name.escape_debug(), .format.name())]
     ImageFormat {
@@ -86,6 +89,7 @@ impl Error {
     pub fn span(&self) -> Option<Span> {
         match self {
             Error::Binding(_) | Error::ImageFormat { .. } => None,
+            Error::Wgpu(error) => error.span(),
             Error::Copy(CopyTooLarge { span }) | Error::Unsupported { span, .. } => *span,
         }
     }

@@ -49,6 +49,6 @@ pub struct Options {
     pub dual_source_blend: bool,
     /// Demands Direct3D's denormals: flushed in floats, kept in doubles. Few devices offer both.
     pub denormal_modes: bool,
-    /// Writes one varying for each location, and always a vertex position, as WebGPU needs.
-    pub plain_interface: bool,
+    /// Writes only what wgpu loads: see [`dxbc_ir::legalise::webgpu`]. It suits [`Vulkan::V1_0`].
+    pub for_wgpu: bool,
 }

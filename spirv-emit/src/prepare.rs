@@ -2,7 +2,7 @@
 
 use crate::interface::Interface;
 use crate::{Error, Options, Vulkan};
-use dxbc_ir::legalise::{self, CopyTooLarge};
+use dxbc_ir::legalise::{self, webgpu};
 use dxbc_ir::{
     BindingError, Bindings, BlockRules, BufferKind, Fixes, Guard, Module, Remedy, assign_bindings,
     optimise,
@@ -41,31 +41,32 @@ pub fn prepare<'a>(module: &'a mut Module, options: &'a Options) -> Result<Prepa
 
 /// Rewrites `module` as [`prepare`] does, and gives its interface even if it has no SPIR-V form.
 pub fn describe(module: &mut Module, options: &Options) -> Result<Interface, BindingError> {
-    // A copy that is too large to split changes nothing that a host sees.
+    // What a pass refuses changes nothing that a host sees.
     let discard = run_passes(module, options).unwrap_or_else(|_| {
         optimise::remove_dead_code(module);
-        legalise::add_guards(module, options.fixes, &|guard| remedy(guard, options));
+        legalise::add_guards(module, options.fixes, &remedy);
         Discard::Kill
     });
     let bindings = assign_bindings(module, &options.bindings)?;
     Ok(Interface::of(&Prepared { module, options, bindings, discard }))
 }
 
-fn run_passes(module: &mut Module, options: &Options) -> Result<Discard, CopyTooLarge> {
+fn run_passes(module: &mut Module, options: &Options) -> Result<Discard, Error> {
+    if options.for_wgpu {
+        webgpu::legalise(module, webgpu::Consumer::Wgpu, options.fixes)?;
+        return Ok(Discard::Kill);
+    }
     // The later steps read which globals and functions are in use.
     optimise::remove_dead_code(module);
     optimise::read_in_place(module);
     optimise::inline_wide_functions(module);
-    if options.plain_interface {
-        legalise::make_interface_plain(module);
-    }
     legalise::legalize_buffers(module, |kind| Some(block_rules(kind, options.vulkan)))?;
     if options.fixes.contains(Fixes::BOUNDS) {
         legalise::guard_bounds(module, Default::default());
     }
     let discard = settle_discards(module, options);
     // Last, since the steps above build shifts and indices of their own.
-    legalise::add_guards(module, options.fixes, &|guard| remedy(guard, options));
+    legalise::add_guards(module, options.fixes, &remedy);
     Ok(discard)
 }
 
@@ -83,7 +84,7 @@ fn settle_discards(module: &mut Module, options: &Options) -> Discard {
 }
 
 /// Which guards Vulkan needs.
-fn remedy(guard: Guard, options: &Options) -> Remedy {
+fn remedy(guard: Guard) -> Remedy {
     use Guard::*;
     match guard {
         // The writer compares and selects.
@@ -91,8 +92,6 @@ fn remedy(guard: Guard, options: &Options) -> Remedy {
         ShiftCount | ZeroDivisor | SignedDivision | Conversion | Index => Remedy::Inline,
         NanSign | NanStep | HalfRounding | AngleRange => Remedy::Inline,
         ConstantZeroDivisor | Invariance | DepthRange | SamplePosition => Remedy::Inline,
-        // The readers that need a plain interface cannot interpolate on request.
-        SampleInput if options.plain_interface => Remedy::Omitted,
         SampleInput | VertexBase | InstanceBase | PositionW | PointSize => Remedy::Inline,
     }
 }
@@ -102,5 +101,6 @@ fn block_rules(kind: BufferKind, vulkan: Vulkan) -> BlockRules {
         extended: kind == BufferKind::Uniform,
         relaxed: vulkan >= Vulkan::V1_1,
         explicit: true,
+        natural: false,
     }
 }

@@ -1,9 +1,21 @@
 //! The call graph.
 
-use crate::{FunctionId, Module, Op, Value};
+use crate::{FunctionId, GlobalId, Module, Op, Value};
 use foldhash::HashSet;
 
 impl Module {
+    /// The instructions of the [`reached_functions`](Self::reached_functions).
+    pub fn reached_code(&self) -> impl Iterator<Item = Value> {
+        self.reached_functions().iter().flat_map(|&function| self.body(function))
+    }
+
+    /// The globals that any of those functions names, other than the entry point.
+    pub fn globals_outside_entry(&self) -> HashSet<GlobalId> {
+        let others = self.reached_functions().iter().filter(|&&it| Some(it) != self.entry);
+        let operands = others.flat_map(|&it| self.body(it)).flat_map(|value| self.operands(value));
+        operands.filter_map(|&it| self.root_global(it)).collect()
+    }
+
     /// The function of each call that `function` makes, in order.
     pub fn callees(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
         let callee =

@@ -8,6 +8,7 @@ mod hazards;
 mod lanes;
 mod order;
 mod range;
+mod uniformity;
 mod uses;
 
 pub(crate) use control::{Control, Course};
@@ -15,4 +16,5 @@ pub use counters::Progression;
 pub use edges::{Edge, Edges};
 pub(crate) use hazards::{Hazards, may_need_guard, zero_lanes};
 pub(crate) use order::Order;
+pub(crate) use uniformity::first_varying_barrier;
 pub use uses::{Use, Uses};

@@ -114,6 +114,10 @@ impl Builder<'_> {
 
     /// The specialisation ID of [`rasterizer_samples`](Self::rasterizer_samples).
     pub const RASTERIZER_SAMPLES_ID: u32 = 1000;
+    /// The specialisation ID of a draw's first vertex, for a target whose pipeline does not give it.
+    pub const BASE_VERTEX_ID: u32 = 1001;
+    /// The same for its first instance.
+    pub const BASE_INSTANCE_ID: u32 = 1002;
 
     /// The `float2` offset in pixels of an `int2` whose low four bits are signed sixteenths.
     pub fn snapped_offset(&mut self, sixteenths: Value) -> Value {

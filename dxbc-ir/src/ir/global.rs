@@ -365,6 +365,17 @@ pub struct Resource {
     pub texel: Option<Texel>,
     /// Whether its name was made up from its register, as in stripped bytecode.
     pub is_nameless: bool,
+    /// What the host binds here, if a pass has split it from a declared resource.
+    pub origin: Option<Origin>,
+}
+
+/// The resource that another was split from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// The global that the input declares.
+    pub global: GlobalId,
+    /// The register at which Direct3D has the view or sampler.
+    pub register: Register,
 }
 
 impl Resource {
@@ -381,6 +392,7 @@ impl Resource {
             counter_of: None,
             texel: None,
             is_nameless: false,
+            origin: None,
         }
     }
 }
@@ -426,6 +438,8 @@ pub struct Buffer {
     /// A constant of its type, with the initialisers of its members and zeros for those without one.
     /// Only loose uniforms can carry them.
     pub defaults: Option<Value>,
+    /// For a typed buffer that has become words, the format of its elements.
+    pub channels: Option<crate::Channels>,
 }
 
 impl Buffer {
@@ -438,6 +452,7 @@ impl Buffer {
             structure_words: 0,
             registers: None,
             defaults: None,
+            channels: None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Images: their types, and the one operation that reads, writes and queries them.
 
-use crate::{Scalar, Value};
+use crate::{ImageFormat, Scalar, Value};
 use smallvec::SmallVec;
 
 /// The shape of an image.
@@ -38,76 +38,6 @@ pub enum ImageUsage {
     Combined,
     /// An unordered-access view.
     Storage,
-}
-
-macro_rules! formats {
-    ($($variant:ident $name:literal,)*) => {
-        /// The texel format of a storage image.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize))]
-        pub enum ImageFormat {$(
-            #[doc = concat!("`", $name, "`.")]
-            #[cfg_attr(feature = "serde", serde(rename = $name))]
-            $variant,
-        )*}
-
-        impl ImageFormat {
-            /// Its name in a GLSL layout qualifier.
-            pub fn name(self) -> &'static str {
-                match self {$(ImageFormat::$variant => $name,)*}
-            }
-
-            /// The format with this GLSL name.
-            pub fn from_name(name: &str) -> Option<ImageFormat> {
-                match name {
-                    $($name => Some(ImageFormat::$variant),)*
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-formats! {
-    Rgba32f "rgba32f", Rgba16f "rgba16f", Rg32f "rg32f", Rg16f "rg16f", R11fG11fB10f "r11f_g11f_b10f",
-    R32f "r32f", R16f "r16f",
-    Rgba16 "rgba16", Rgb10A2 "rgb10_a2", Rgba8 "rgba8", Rg16 "rg16", Rg8 "rg8", R16 "r16", R8 "r8",
-    Rgba16Snorm "rgba16_snorm", Rgba8Snorm "rgba8_snorm", Rg16Snorm "rg16_snorm", Rg8Snorm "rg8_snorm",
-    R16Snorm "r16_snorm", R8Snorm "r8_snorm",
-    Rgba32i "rgba32i", Rgba16i "rgba16i", Rgba8i "rgba8i", Rg32i "rg32i", Rg16i "rg16i", Rg8i "rg8i",
-    R32i "r32i", R16i "r16i", R8i "r8i",
-    Rgba32ui "rgba32ui", Rgba16ui "rgba16ui", Rgb10A2ui "rgb10_a2ui", Rgba8ui "rgba8ui", Rg32ui "rg32ui",
-    Rg16ui "rg16ui", Rg8ui "rg8ui", R32ui "r32ui", R16ui "r16ui", R8ui "r8ui",
-}
-
-impl ImageFormat {
-    /// The format of one 32-bit number of this kind.
-    pub fn word(scalar: Scalar) -> ImageFormat {
-        match scalar {
-            Scalar::Int => ImageFormat::R32i,
-            Scalar::Float => ImageFormat::R32f,
-            _ => ImageFormat::R32ui,
-        }
-    }
-
-    /// Whether every device that has storage images has this format.
-    pub fn is_baseline(self) -> bool {
-        use ImageFormat::*;
-        matches!(self, Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm)
-            || matches!(
-                self,
-                Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui
-            )
-    }
-
-    /// The kind of number that a shader reads from it.
-    pub fn scalar(self) -> Scalar {
-        match self.name() {
-            name if name.ends_with("ui") => Scalar::Uint,
-            name if name.ends_with('i') => Scalar::Int,
-            _ => Scalar::Float,
-        }
-    }
 }
 
 /// The element of an image as HLSL declares it. Operations take and give four lanes all the same.

@@ -55,6 +55,8 @@ pub struct BlockRules {
     /// Offsets and strides can be stated. Otherwise only the outermost members can be moved, by
     /// padding, as in GLSL.
     pub explicit: bool,
+    /// There are no doubles, and only a struct can be padded to a stride, as in WGSL.
+    pub natural: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -291,6 +293,7 @@ impl Fit<'_> {
     fn extent(&self, ty: Type, layout: LayoutId, outermost: bool) -> Option<Extent> {
         let stride = || self.layouts.part(layout, 1).offset;
         match self.types.kind(ty) {
+            _ if self.rules.natural && ty.scalar() == Some(Scalar::Double) => None,
             TypeKind::Scalar(scalar) => Some(vector_extent(scalar, 1)),
             TypeKind::Vector(scalar, width) => {
                 (stride() == scalar.size()).then(|| vector_extent(scalar, width))
@@ -317,8 +320,12 @@ impl Fit<'_> {
     fn repeated(&self, element: Extent, count: u32, stride: u32) -> Option<Extent> {
         let alignment = self.aggregate_alignment(element.alignment);
         let least = round_up(element.size, alignment);
-        let fits = stride == least
-            || self.rules.explicit && stride > least && stride.is_multiple_of(alignment);
+        let fits = if self.rules.natural {
+            stride == least && least == round_up(element.size, element.alignment)
+        } else {
+            stride == least
+                || self.rules.explicit && stride > least && stride.is_multiple_of(alignment)
+        };
         fits.then_some(Extent { alignment, size: stride.checked_mul(count)? })
     }
 

@@ -1,6 +1,7 @@
 //! The data model: values, types, operations, globals and constructs.
 
 mod flow;
+mod format;
 mod global;
 mod handle;
 mod image;
@@ -16,14 +17,15 @@ mod swizzle;
 mod types;
 
 pub use flow::{Arrival, Construct, Flow, Join};
+pub use format::{Channels, Encoding, ImageFormat};
 pub use global::{
-    Buffer, BufferKind, Builtin, Capture, Count, Global, GlobalKind, Interpolation, Placement,
-    Resource, ResourceKind, Sampling, Side, Varying,
+    Buffer, BufferKind, Builtin, Capture, Count, Global, GlobalKind, Interpolation, Origin,
+    Placement, Resource, ResourceKind, Sampling, Side, Varying,
 };
 pub(crate) use handle::Run;
 pub use handle::{DemandId, FunctionId, GlobalId, LayoutId, Name, Span, Value};
 pub use image::{
-    Dimension, ImageAction, ImageFormat, ImageOp, ImageOperands, ImageType, ImageUsage, Norm, Texel,
+    Dimension, ImageAction, ImageOp, ImageOperands, ImageType, ImageUsage, Norm, Texel,
 };
 pub use interface::{Element, Port, SystemValue};
 pub use layout::{BlockRules, Field, Layout, Layouts, Majorness, Packing};

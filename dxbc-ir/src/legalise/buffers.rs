@@ -19,6 +19,7 @@ use crate::{
     Scalar, Swizzle, Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 
 /// A buffer that is now an array of words, as it was declared.
 #[derive(Clone, Copy)]
@@ -37,9 +38,19 @@ pub fn legalize_buffers(
     module: &mut Module,
     rules: impl Fn(BufferKind) -> Option<BlockRules>,
 ) -> Result<(), CopyTooLarge> {
+    legalize_with_words(module, rules, BTreeSet::new())
+}
+
+/// As [`legalize_buffers`], where the buffers and group-shared variables in `as_words` become words
+/// whatever their layout.
+pub(super) fn legalize_with_words(
+    module: &mut Module,
+    rules: impl Fn(BufferKind) -> Option<BlockRules>,
+    mut as_words: BTreeSet<GlobalId>,
+) -> Result<(), CopyTooLarge> {
     let mut treatments = SmallVec::<[Treatment; 16]>::new();
     let mut has_work = false;
-    let as_words = bits::globals_as_words(module);
+    as_words.append(&mut bits::globals_as_words(module));
     for id in module.global_ids() {
         let buffer = module[id].buffer().filter(|_| module.usage(id).is_used());
         let treatment = match buffer.and_then(|&buffer| Some((buffer, rules(buffer.kind)?))) {
@@ -364,7 +375,8 @@ mod tests {
 
     #[test]
     fn a_layout_that_does_not_fit_becomes_words_and_copies_are_split() {
-        let rules = |_| Some(BlockRules { extended: true, relaxed: true, explicit: true });
+        let rules =
+            |_| Some(BlockRules { extended: true, relaxed: true, explicit: true, natural: false });
         insta::assert_snapshot!(after(
             "compute shader
             struct Tail { taps: [float2; 3], bias: float }

@@ -11,7 +11,7 @@ mod guards;
 mod indices;
 mod matrices;
 mod nesting;
-mod plain_interface;
+pub mod webgpu;
 
 pub use accesses::CopyTooLarge;
 pub use bounds::{ImageBounds, Reliance, guard_bounds, reliance_on_device};
@@ -25,4 +25,3 @@ pub use guards::add_guards;
 pub use indices::choose_among_indices;
 pub use matrices::transpose_stored_matrices;
 pub use nesting::flatten_deep_buffers;
-pub use plain_interface::make_interface_plain;

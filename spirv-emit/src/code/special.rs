@@ -16,6 +16,11 @@ pub(super) struct Compared {
 }
 
 impl Writer<'_> {
+    /// naga takes neither a test for NaN nor such a constant, so for wgpu the guards are in the IR.
+    fn spells_out(&self, fix: Fixes) -> bool {
+        self.fixes(fix) && !self.options.for_wgpu
+    }
+
     pub(super) fn compared(&self, value: Value, id: Id) -> Compared {
         let is_number = |bits: u64| match self.module[value].ty.scalar() {
             Some(Scalar::Double) => !f64::from_bits(bits).is_nan(),
@@ -29,7 +34,7 @@ impl Writer<'_> {
         let (min, max) = match ty.scalar() {
             Some(Scalar::Int) => (Std::SMin, Std::SMax),
             Some(Scalar::Uint) => (Std::UMin, Std::UMax),
-            _ if self.fixes(Fixes::MIN_MAX) => return self.extreme_number(math, ty, [a, b]),
+            _ if self.spells_out(Fixes::MIN_MAX) => return self.extreme_number(math, ty, [a, b]),
             _ => (Std::FMin, Std::FMax),
         };
         let id = self.standard(if math == Math::Min { min } else { max }, ty, &[a.id, b.id]);
@@ -53,7 +58,7 @@ impl Writer<'_> {
 
     pub(super) fn saturate(&mut self, ty: Type, id: Id) -> Id {
         let [zero, one] = [0, 1].map(|it| Compared { id: self.number(ty, it), may_be_nan: false });
-        if !self.fixes(Fixes::MIN_MAX) {
+        if !self.spells_out(Fixes::MIN_MAX) {
             return self.standard(Std::FClamp, ty, &[id, zero.id, one.id]);
         }
         let raised = self.extreme_number(Math::Max, ty, [Compared { id, may_be_nan: true }, zero]);
@@ -69,7 +74,7 @@ impl Writer<'_> {
     /// Zero gives -∞, a negative number NaN, and ∞ and NaN themselves.
     pub(super) fn logarithm(&mut self, function: Std, ty: Type, x: Id) -> Id {
         let mut result = self.standard(function, ty, &[x]);
-        if !self.fixes(Fixes::SPECIAL_FLOATS) {
+        if !self.spells_out(Fixes::SPECIAL_FLOATS) {
             return result;
         }
         let [infinity, lowest, nan] =

@@ -57,7 +57,7 @@ fn one_module_serves_every_target() {
     let (mut shared, mut spirv, mut text) =
         (module(), Emitter::default(), glsl::Emitter::default());
     let mut oldest = Options::default();
-    (oldest.vulkan, oldest.plain_interface) = (Vulkan::V1_0, true);
+    (oldest.vulkan, oldest.for_wgpu) = (Vulkan::V1_0, true);
     for options in [oldest, Options::default()] {
         let alone = Emitter::default().emit(&module(), &options).unwrap();
         assert!(spirv.emit(&mut shared, &options).unwrap() == alone);

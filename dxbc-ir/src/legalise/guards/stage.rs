@@ -52,6 +52,7 @@ pub(super) fn guard_interface(module: &mut Module, target: Target<'_>) {
 fn subtract_base(module: &mut Module, id: GlobalId, guard: Guard, target: Target<'_>) {
     let base = match (guard, target.remedy(guard)) {
         (_, Remedy::Native | Remedy::Omitted) => return,
+        (_, Remedy::FromConstant) => return subtract_constant(module, id, guard),
         (Guard::VertexBase, Remedy::FromHost) => Builtin::HostBaseVertex,
         (Guard::VertexBase, _) => Builtin::BaseVertex,
         _ => Builtin::BaseInstance,
@@ -59,6 +60,19 @@ fn subtract_base(module: &mut Module, id: GlobalId, guard: Guard, target: Target
     correct_loads(module, id, |b, number| {
         let place = use_builtin(b, Side::Input, base, Usage::READ);
         let base = b.load(place);
+        b.math(Math::Sub, &[number, base])
+    });
+}
+
+fn subtract_constant(module: &mut Module, id: GlobalId, guard: Guard) {
+    let constant = if guard == Guard::VertexBase {
+        Builder::BASE_VERTEX_ID
+    } else {
+        Builder::BASE_INSTANCE_ID
+    };
+    correct_loads(module, id, |b, number| {
+        let zero = b.uint(0);
+        let base = b.specialized(constant, zero);
         b.math(Math::Sub, &[number, base])
     });
 }

@@ -19,6 +19,7 @@ pub(in crate::glsl) fn block_rules(kind: BufferKind, options: &Options) -> Optio
         extended,
         relaxed: extended,
         explicit: false,
+        natural: false,
     })
 }
 

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Between them they take each branch of the rules that the writer and the reflection share.
 fn option_sets() -> [Options; 3] {
     let [plain, mut oldest, mut other] = <[Options; 3]>::default();
-    (oldest.vulkan, oldest.plain_interface, oldest.denormal_modes) = (Vulkan::V1_0, true, true);
+    (oldest.vulkan, oldest.for_wgpu, oldest.denormal_modes) = (Vulkan::V1_0, true, true);
     (other.vulkan, other.dual_source_blend, other.fixes) = (Vulkan::V1_2, true, Fixes::empty());
     other.entry_name = Some("start".into());
     [plain, oldest, other]

@@ -1,0 +1,266 @@
+//! Takes out what WebGPU lacks, or says that it cannot.
+//!
+//! [`settle_resources`] decides what the host binds, so a pipeline runs it before it links its
+//! stages. [`legalise`] does that if it is still to do, and then all the rest.
+//!
+//! ```
+//! use dxbc_ir::legalise::webgpu::{Consumer, legalise};
+//! use dxbc_ir::{Fixes, Module};
+//!
+//! let mut module: Module = "
+//!     pixel shader
+//!     @x: float4, input 0.0
+//!     @out: float4, output 0.0
+//!     entry main() -> void
+//!       %x: float4 = load @x
+//!       %bad: bool4 = is_nan %x
+//!       %ones: float4 = convert %bad
+//!       store @out, %ones
+//!       return".parse()?;
+//! legalise(&mut module, Consumer::Wgsl, Fixes::all())?;
+//! assert!(!module.to_string().contains("is_nan"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arrays;
+mod atomics;
+mod check;
+mod fixed_arrays;
+mod formats;
+mod images;
+mod numbers;
+mod samplers;
+#[cfg(test)]
+mod tests;
+mod typed_buffers;
+mod varyings;
+
+pub use formats::Tier;
+pub use samplers::Lookup;
+
+use super::{CopyTooLarge, ImageBounds};
+use crate::analysis::first_varying_barrier;
+use crate::diagnostic::Diagnostic;
+use crate::optimise::{self, Arithmetic, remove_dead_code};
+use crate::{
+    BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Module, Remedy, Resource,
+    ResourceKind, Span, Value,
+};
+
+/// Who reads the result. All three get WebGPU's kinds of resource.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Consumer {
+    /// Any WebGPU, as WGSL.
+    #[default]
+    Wgsl,
+    /// Metal, through naga's writer.
+    Metal,
+    /// wgpu, as SPIR-V. It also has arrays of resources and push constants.
+    Wgpu,
+}
+
+impl Consumer {
+    fn name(self) -> &'static str {
+        match self {
+            Consumer::Wgsl => "WGSL",
+            Consumer::Metal => "Metal, as naga writes it,",
+            Consumer::Wgpu => "wgpu",
+        }
+    }
+}
+
+/// Why a module cannot be made to suit its consumer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The consumer lacks something.
+    #[error("{} cannot express {what}", .consumer.name())]
+    Lacks {
+        /// Who lacks it.
+        consumer: Consumer,
+        /// What it is, and perhaps what to do.
+        what: &'static str,
+        /// Where it is used.
+        span: Option<Span>,
+    },
+    /// A copy into or out of a buffer is too large.
+    #[error(transparent)]
+    Copy(#[from] CopyTooLarge),
+}
+
+impl Error {
+    /// The place in the input that the error is about.
+    pub fn span(&self) -> Option<Span> {
+        let (Error::Lacks { span, .. } | Error::Copy(CopyTooLarge { span })) = *self;
+        span
+    }
+}
+
+/// Something that is lacking, and the instruction that needs it.
+#[derive(Clone, Copy)]
+struct Lack {
+    what: &'static str,
+    at: Option<Value>,
+}
+
+impl Lack {
+    fn at(value: Value, what: &'static str) -> Lack {
+        Lack { what, at: Some(value) }
+    }
+
+    fn of_global(module: &Module, id: GlobalId, what: &'static str) -> Lack {
+        Lack { what, at: first_use(module, id) }
+    }
+
+    fn into_error(self, module: &Module, consumer: Consumer) -> Error {
+        Error::Lacks { consumer, what: self.what, span: self.at.and_then(|at| module.span(at)) }
+    }
+}
+
+/// Leaves only resources of the kinds that WebGPU binds, and warns of each format that it assumes.
+/// A second run changes nothing.
+pub fn settle_resources(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagnostic>, Error> {
+    remove_dead_code(module);
+    resource_passes(module, consumer).map_err(|lack| lack.into_error(module, consumer))
+}
+
+fn resource_passes(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagnostic>, Lack> {
+    check::stage(module)?;
+    check::resources_as_declared(module)?;
+    // Before arrays are split, so that each has one warning.
+    let mut warnings = typed_buffers::make_storage(module)?;
+    warnings.extend(formats::settle(module, consumer)?);
+    if consumer != Consumer::Wgpu {
+        bind_push_constants(module);
+        arrays::split(module)?;
+    }
+    samplers::split_combined(module);
+    images::make_plain(module)?;
+    samplers::split_by_lookup(module);
+    Ok(warnings)
+}
+
+/// Rewrites `module` so that each instruction has a form in WGSL, with the guards among `fixes`.
+pub fn legalise(
+    module: &mut Module,
+    consumer: Consumer,
+    fixes: Fixes,
+) -> Result<Vec<Diagnostic>, Error> {
+    let warnings = settle_resources(module, consumer)?;
+    optimise::read_in_place(module);
+    optimise::inline_wide_functions(module);
+    let needs_uniformity = consumer == Consumer::Wgsl;
+    if needs_uniformity && first_varying_barrier(module).is_some() {
+        see_through_variables(module);
+    }
+    varyings::make_plain(module, consumer, fixes);
+    settle_memory(module, fixes)?;
+    settle_discards(module, fixes);
+    super::add_guards(module, fixes, &|guard| remedy(guard, consumer));
+    // Last, since the guards test for NaN and have infinities.
+    numbers::spell_out(module);
+    let checked = check::code(module, consumer)
+        .and_then(|()| if needs_uniformity { check::barriers(module) } else { Ok(()) });
+    checked.map(|()| warnings).map_err(|lack| lack.into_error(module, consumer))
+}
+
+/// WGSL takes every static variable to differ between threads, where fxc follows its value.
+fn see_through_variables(module: &mut Module) {
+    let options = optimise::Options {
+        arithmetic: Arithmetic::Exact,
+        resources_may_alias: true,
+        ..Default::default()
+    };
+    let optimised = optimise::optimise(module, options);
+    debug_assert!(optimised.is_ok(), "{optimised:?}");
+    remove_dead_code(module);
+}
+
+fn settle_memory(module: &mut Module, fixes: Fixes) -> Result<(), CopyTooLarge> {
+    // WGSL indexes a matrix by its stored vectors, and only then can a layout be judged.
+    super::transpose_stored_matrices(module)?;
+    let rules = |kind| {
+        let extended = kind == BufferKind::Uniform;
+        Some(BlockRules { extended, relaxed: false, explicit: true, natural: true })
+    };
+    let as_words = atomics::mixed_memories(module);
+    super::buffers::legalize_with_words(module, rules, as_words)?;
+    atomics::match_signs(module);
+    if fixes.contains(Fixes::BOUNDS) {
+        fixed_arrays::guard(module);
+        super::guard_bounds(module, ImageBounds::default());
+    }
+    Ok(())
+}
+
+/// A browser lets a discarded lane run on and wgpu ends it, so this is right under both.
+fn settle_discards(module: &mut Module, fixes: Fixes) {
+    let needs_helpers = fixes.contains(Fixes::DISCARD) && super::discard_needs_helpers(module);
+    if needs_helpers || super::discards_in_step(module) {
+        super::defer_discards(module);
+    } else {
+        super::release_discarded_lanes(module);
+    }
+}
+
+fn remedy(guard: Guard, consumer: Consumer) -> Remedy {
+    use Guard::*;
+    match guard {
+        ShiftCount | Index | NanStep | ConstantZeroDivisor => Remedy::Inline,
+        ZeroDivisor | SignedDivision | Conversion | NanOperand | NanSign => Remedy::Helper,
+        HalfRounding | AngleRange => Remedy::Helper,
+        PositionW | SamplePosition | Invariance | DepthRange => Remedy::Inline,
+        VertexBase | InstanceBase if consumer == Consumer::Metal => Remedy::Inline,
+        VertexBase | InstanceBase => Remedy::FromConstant,
+        // A plain input is at the centre (WGSL, "Interpolation"), and a point is one pixel wide.
+        SampleInput | PointSize => Remedy::Native,
+    }
+}
+
+/// WebGPU has no push constants, so they stay the constant buffer that they are in Direct3D.
+fn bind_push_constants(module: &mut Module) {
+    for id in module.global_ids() {
+        if let Some(Resource { kind: ResourceKind::Buffer(buffer), .. }) = resource_mut(module, id)
+            && buffer.kind == BufferKind::PushConstant
+        {
+            buffer.kind = BufferKind::Uniform;
+        }
+    }
+}
+
+fn resource_mut(module: &mut Module, id: GlobalId) -> Option<&mut Resource> {
+    if let GlobalKind::Resource(resource) = &mut module[id].kind { Some(resource) } else { None }
+}
+
+/// The resources in use.
+fn resources(module: &Module) -> Vec<(GlobalId, Resource)> {
+    let used = module.global_ids().filter(|&id| module.usage(id).is_used());
+    used.filter_map(|id| Some((id, *module[id].resource()?))).collect()
+}
+
+fn first_use(module: &Module, id: GlobalId) -> Option<Value> {
+    let is_it = |&operand: &Value| module.root_global(operand) == Some(id);
+    module.reached_code().find(|&value| module.operands(value).iter().take(2).any(is_it))
+}
+
+/// Visits each instruction that the entry point reaches, and then removes what has become dead.
+fn try_rewrite<E>(
+    module: &mut Module,
+    mut visit: impl FnMut(&mut Cursor<'_>, Value) -> Result<(), E>,
+) -> Result<(), E> {
+    for function in module.reached_functions().to_vec() {
+        let mut cursor = Cursor::new(module, function);
+        while let Some(value) = cursor.advance() {
+            visit(&mut cursor, value)?;
+        }
+    }
+    remove_dead_code(module);
+    Ok(())
+}
+
+fn rewrite(module: &mut Module, mut visit: impl FnMut(&mut Cursor<'_>, Value)) {
+    let Ok(()) = try_rewrite::<std::convert::Infallible>(module, |cursor, value| {
+        visit(cursor, value);
+        Ok(())
+    });
+}
