@@ -75,6 +75,11 @@ impl<'a> Input<'a> {
         self.other_format().is_none()
     }
 
+    #[cfg(feature = "arguments")]
+    pub(crate) fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     pub(crate) fn name(&self) -> &'a str {
         self.name
     }

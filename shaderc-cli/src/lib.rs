@@ -24,13 +24,18 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "arguments")]
+pub mod arguments;
 mod back_end;
 mod compiled;
 mod compiler;
 mod effect;
 mod front_end;
 mod input;
+#[cfg(feature = "json")]
+pub mod json;
 pub mod limits;
+mod listing;
 mod options;
 mod pipeline;
 
@@ -48,13 +53,15 @@ pub use dxbc_ir::{
 };
 pub use dxbc_parse::Checksum;
 pub use dxbc_parse::root_signature::RootVersion;
+pub use dxbc_parse::text::Floats;
 pub use effect::{Effect, EffectError, compile_effect};
-pub use hlsl_front::{FileIncludes, IncludeRequest, IncludedFile, Includes};
+pub use hlsl_front::{FileIncludes, IncludeRequest, IncludedFile, Includes, decode};
 pub use hlsl_link::{
     ConstantBuffer, ConstantRegisters, GlslangClass, GlslangNumbering, Uniform, UniformTable,
     Variable, glsl,
 };
 pub use input::{Input, InputError};
+pub use listing::disassemble;
 pub use options::{Options, Target, UnknownName};
 pub use pipeline::{Pipeline, StageInput, compile_pipeline, extension as stage_extension};
 pub use shader_reflect as reflect;

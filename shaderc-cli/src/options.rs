@@ -164,6 +164,12 @@ impl Options {
         self.fixes.remove(Fixes::DRAW_BASE | Fixes::POINT_SIZE);
     }
 
+    /// Replaces a macro's definition, or removes it.
+    pub fn define(&mut self, name: &str, value: Option<&str>) {
+        self.defines.retain(|it| it.0 != name);
+        self.defines.extend(value.map(|value| (name.to_owned(), value.to_owned())));
+    }
+
     pub(crate) fn for_spirv(&self) -> spirv_emit::Options {
         let mut options = spirv_emit::Options::default();
         options.vulkan = self.vulkan;

@@ -13,7 +13,7 @@ use hlsl_link::pipeline;
 #[derive(Clone, Copy)]
 pub struct StageInput<'a> {
     input: Input<'a>,
-    profile: Option<Profile>,
+    pub(crate) profile: Option<Profile>,
     entry: Option<&'a str>,
 }
 

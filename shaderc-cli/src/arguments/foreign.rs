@@ -122,7 +122,8 @@ fn read_as<'a>(text: &'a str, known: &str, meaning: Meaning) -> Option<Flag<'a>>
     let is_clear = separated.is_some()
         || name == known
         || !is_lower_case_word(text)
-        || known == "T" && (super::any_profile(rest).is_ok() || rest.starts_with("rootsig_"));
+        || known == "T"
+            && (super::suggest::any_profile(rest).is_ok() || rest.starts_with("rootsig_"));
     let may_join = meaning.takes_value() || meaning.takes_path();
     let joined = Some(separated.unwrap_or(rest)).filter(|value| !value.is_empty());
     (may_join && is_clear).then_some(Flag { name, meaning, joined })

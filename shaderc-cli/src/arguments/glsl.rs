@@ -1,9 +1,9 @@
 //! The flags that only GLSL targets read.
 
 use super::scope::{self, Scope, Stated};
+use crate::glsl::{Attribute, Bindings};
+use crate::{Interpolation, Options, Partitioning, Sampling, Winding};
 use clap::Args;
-use shaderc_cli::glsl::{Attribute, Bindings};
-use shaderc_cli::{Interpolation, Options, Partitioning, Sampling, Winding};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "GLSL")]

@@ -4,19 +4,17 @@ use super::glsl::GlslFlags;
 use super::scope::{self, Scope, Stated};
 use super::suggest::{self, AnyProfile};
 use super::values::{self, Mapping, Shift};
-use crate::job::Job;
-use crate::messages::Failure;
+use crate::{
+    Binding, Checksum, Comparison, EffectProfile, Fixes, ImageFormat, Majorness, Options, Register,
+    RootVersion, SamplerState, StreamOutput, Target, Vulkan,
+};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum};
-use shaderc_cli::{
-    Binding, Checksum, Comparison, Diagnostic, Fixes, ImageFormat, Majorness, Register,
-    RootVersion, SamplerState, Severity, StreamOutput, Target, Vulkan,
-};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Args)]
 #[command(next_help_heading = "Compilation")]
-pub(crate) struct Settings {
+pub struct Settings {
     /// The profile of HLSL, such as ps_5_0, or of an effect, such as fx_2_0
     #[arg(short = 'T', long, value_parser = suggest::any_profile)]
     profile: Option<AnyProfile>,
@@ -31,7 +29,7 @@ pub(crate) struct Settings {
     define: Vec<(String, String)>,
     /// Look for included files here too
     #[arg(short = 'I', long, value_name = "DIR")]
-    pub(crate) include: Vec<PathBuf>,
+    pub include: Vec<PathBuf>,
     /// Store matrices row by row unless the source says otherwise
     #[arg(long, overrides_with = "column_major")]
     row_major: bool,
@@ -49,7 +47,7 @@ pub(crate) struct Settings {
     relaxed_half: bool,
     /// spirv (the default), spvasm, dxbc, ir, glsl110 to glsl460, essl100, essl300, essl310 or essl320
     #[arg(long, value_parser = suggest::target)]
-    pub(crate) target: Option<Target>,
+    pub target: Option<Target>,
     /// The oldest Vulkan to support: vulkan1.0 to vulkan1.3 (the default)
     #[arg(long, value_name = "ENV", value_parser = values::vulkan)]
     target_env: Option<Vulkan>,
@@ -152,13 +150,10 @@ enum Preset {
 
 impl Settings {
     /// Changes only what the flags mention, so that several sets of them can be applied in turn.
-    pub(crate) fn apply(&self, job: &mut Job) {
+    pub fn apply(&self, options: &mut Options, effect: &mut Option<EffectProfile>) {
         if let Some(profile) = self.profile {
-            job.set_profile(profile);
+            (options.profile, *effect) = profile.split();
         }
-        job.include.extend_from_slice(&self.include);
-        job.stated.extend(self.stated().into_iter().chain(self.glsl.stated()));
-        let options = &mut job.options;
         if let Some(Preset::Wgpu) = self.preset {
             options.prepare_for_wgpu();
         }
@@ -166,8 +161,7 @@ impl Settings {
             options.techniques.clone_from(&self.technique);
         }
         options.entry = self.entry.clone().or(options.entry.take());
-        self.define.iter().for_each(|(name, value)| job.define(name, Some(value)));
-        let options = &mut job.options;
+        self.define.iter().for_each(|(name, value)| options.define(name, Some(value)));
         let majorness = self
             .row_major
             .then_some(Majorness::Row)
@@ -215,11 +209,16 @@ impl Settings {
         self.bind.iter().for_each(|mapping| mapping.apply(&mut options.bindings));
     }
 
-    pub(crate) fn names_effect(&self) -> bool {
+    pub fn names_effect(&self) -> bool {
         matches!(self.profile, Some(AnyProfile::Effect(_)))
     }
 
-    fn stated(&self) -> Vec<Stated> {
+    /// The flags that were given and that not every compilation reads.
+    pub fn stated(&self) -> Vec<Stated> {
+        [self.stated_outside_glsl(), self.glsl.stated()].concat()
+    }
+
+    fn stated_outside_glsl(&self) -> Vec<Stated> {
         scope::given(&[
             (!self.define.is_empty(), "-D", Scope::Hlsl),
             (!self.technique.is_empty(), "--technique", Scope::Effect),
@@ -244,52 +243,5 @@ impl Settings {
             (!self.bind.is_empty(), "--bind", Scope::Bindings),
             (self.bind_globals.is_some(), "--bind-globals", Scope::Bindings),
         ])
-    }
-}
-
-// What happens between compiling and writing. A doc comment here would open the commands' help.
-#[derive(Args, Clone, Copy, Debug, Default)]
-#[command(next_help_heading = "Checks")]
-pub(crate) struct Checks {
-    /// Fail on a warning
-    #[arg(long)]
-    pub(crate) warnings_as_errors: bool,
-    /// Print no warnings
-    #[arg(short = 'w', long)]
-    pub(crate) no_warnings: bool,
-    /// Check SPIR-V with the installed spirv-val
-    #[arg(long)]
-    pub(crate) validate: bool,
-    /// Optimise SPIR-V with the installed spirv-opt, keeping all bindings
-    #[arg(short = 'O', long)]
-    pub(crate) optimize: bool,
-}
-
-impl Checks {
-    /// The warnings about `file` that are to be printed, unless they are errors.
-    pub(crate) fn judge(
-        self,
-        file: &Path,
-        mut warnings: Vec<Diagnostic>,
-    ) -> Result<Vec<Diagnostic>, Failure> {
-        if self.warnings_as_errors && !warnings.is_empty() {
-            warnings.iter_mut().for_each(|warning| warning.severity = Severity::Error);
-            return Err(Failure::File(file.to_owned(), warnings));
-        }
-        Ok(if self.no_warnings { Vec::new() } else { warnings })
-    }
-
-    pub(crate) fn stated(self) -> Vec<Stated> {
-        scope::given(&[
-            (self.validate, "--validate", Scope::Spirv),
-            (self.optimize, "-O", Scope::Spirv),
-        ])
-    }
-
-    pub(crate) fn add(&mut self, other: Checks) {
-        self.warnings_as_errors |= other.warnings_as_errors;
-        self.no_warnings |= other.no_warnings;
-        self.validate |= other.validate;
-        self.optimize |= other.optimize;
     }
 }

@@ -1,6 +1,6 @@
 //! Profiles and targets, with the likely one when a name is wrong.
 
-use shaderc_cli::{EffectProfile, Profile, Target, UnknownEffectProfile};
+use crate::{EffectProfile, Profile, Target, UnknownEffectProfile};
 
 /// Each stage's prefix, and what else people call it.
 const STAGES: [(&str, &[&str]); 6] = [
@@ -14,19 +14,29 @@ const STAGES: [(&str, &[&str]); 6] = [
 
 /// What `-T` takes.
 #[derive(Clone, Copy)]
-pub(crate) enum AnyProfile {
+pub enum AnyProfile {
     Shader(Profile),
     Effect(EffectProfile),
 }
 
-pub(crate) fn any_profile(name: &str) -> Result<AnyProfile, String> {
+impl AnyProfile {
+    /// The profile of a shader and that of an effect, of which it is one.
+    pub fn split(self) -> (Option<Profile>, Option<EffectProfile>) {
+        match self {
+            AnyProfile::Shader(profile) => (Some(profile), None),
+            AnyProfile::Effect(profile) => (None, Some(profile)),
+        }
+    }
+}
+
+pub fn any_profile(name: &str) -> Result<AnyProfile, String> {
     if !name.to_ascii_lowercase().starts_with("fx") {
         return profile(name).map(AnyProfile::Shader);
     }
     name.parse().map(AnyProfile::Effect).map_err(|error: UnknownEffectProfile| error.to_string())
 }
 
-pub(crate) fn profile(name: &str) -> Result<Profile, String> {
+pub fn profile(name: &str) -> Result<Profile, String> {
     name.parse().map_err(|error| {
         let typed = name.to_ascii_lowercase();
         let is_meant = |name: &&str| typed.starts_with(name);
@@ -42,7 +52,7 @@ pub(crate) fn profile(name: &str) -> Result<Profile, String> {
     })
 }
 
-pub(crate) fn target(name: &str) -> Result<Target, String> {
+pub fn target(name: &str) -> Result<Target, String> {
     name.parse().map_err(|error| with_hint(error, likely_target(&name.to_ascii_lowercase())))
 }
 

@@ -1,6 +1,6 @@
 //! The values of flags that have a syntax of their own.
 
-use shaderc_cli::{
+use crate::{
     Binding, BindingRules, Fixes, ImageFormat, Profile, Register, RegisterClass, RootVersion,
     Vulkan,
 };
@@ -16,7 +16,7 @@ pub(crate) fn vulkan(name: &str) -> Result<Vulkan, &'static str> {
     }
 }
 
-pub(crate) fn define(text: &str) -> Result<(String, String), &'static str> {
+pub fn define(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     match name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
         true => Ok((name.to_owned(), value.to_owned())),
@@ -25,7 +25,7 @@ pub(crate) fn define(text: &str) -> Result<(String, String), &'static str> {
 }
 
 /// A name that both C and Rust take.
-pub(crate) fn identifier(text: &str) -> Result<String, &'static str> {
+pub fn identifier(text: &str) -> Result<String, &'static str> {
     let is_word = text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     match is_word && text.starts_with(|first: char| !first.is_ascii_digit()) {
         true => Ok(text.to_owned()),
@@ -33,9 +33,9 @@ pub(crate) fn identifier(text: &str) -> Result<String, &'static str> {
     }
 }
 
-pub(crate) fn stage(text: &str) -> Result<(Profile, Option<String>), String> {
+pub fn stage(text: &str) -> Result<(Profile, Option<String>), String> {
     let (profile, entry) = text.split_once(':').map_or((text, None), |it| (it.0, Some(it.1)));
-    Ok((super::profile(profile)?, entry.map(str::to_owned)))
+    Ok((super::suggest::profile(profile)?, entry.map(str::to_owned)))
 }
 
 pub(crate) fn image_format(text: &str) -> Result<(String, ImageFormat), &'static str> {
@@ -46,8 +46,8 @@ pub(crate) fn image_format(text: &str) -> Result<(String, ImageFormat), &'static
 }
 
 /// A sampler's number and its states, such as `s1=2d,shadow`.
-pub(crate) fn sampler(text: &str) -> Result<(usize, shaderc_cli::SamplerState), &'static str> {
-    use shaderc_cli::{Dimension, SamplerState};
+pub(crate) fn sampler(text: &str) -> Result<(usize, crate::SamplerState), &'static str> {
+    use crate::{Dimension, SamplerState};
     let parse = |(register, words): (&str, &str)| {
         let mut state = SamplerState::default();
         for word in words.split(',') {
@@ -104,7 +104,7 @@ pub(crate) fn fix(name: &str) -> Result<Fixes, String> {
     })
 }
 
-pub(crate) fn comparison(name: &str) -> Result<shaderc_cli::Comparison, &'static str> {
+pub(crate) fn comparison(name: &str) -> Result<crate::Comparison, &'static str> {
     name.parse().map_err(
         |_| "expected never, less, equal, less-equal, greater, not-equal, greater-equal or always",
     )

@@ -88,7 +88,7 @@ impl<'a> Call<'a> {
             "-e" | "--entry-point" => job.options.entry = Some(value()?.to_owned()),
             "--sep" | "--source-entrypoint" => self.source_entry = Some(value()?),
             "--d" | "--define-macro" => define(job, value()?)?,
-            "--u" | "--undef-macro" => job.define(value()?, None),
+            "--u" | "--undef-macro" => job.options.define(value()?, None),
             "--stdin" => self.inputs.push("-"),
             "--target-env" | "--client" => {
                 job.options.vulkan = job.options.vulkan.max(vulkan(value()?)?)
@@ -105,11 +105,11 @@ impl<'a> Call<'a> {
             "--vn" | "--variable-name" => job.outputs.name = Some(flags::identifier(value()?)?),
             "--depfile" => job.outputs.depfile = Some(value()?.into()),
             "--spirv-val" => job.checks.validate = true,
-            "-w" | "--suppress-warnings" => job.checks.no_warnings = true,
+            "-w" | "--suppress-warnings" => job.checks.warnings.no_warnings = true,
             flag if HARMLESS.split(' ').any(|harmless| harmless == flag) => {}
             _ => match argument.split_at_checked(2) {
                 Some(("-D", text)) => define(job, text)?,
-                Some(("-U", name)) => job.define(name, None),
+                Some(("-U", name)) => job.options.define(name, None),
                 Some(("-I", "")) => job.include.push(value()?.into()),
                 Some(("-I", folder)) => job.include.push(folder.into()),
                 _ if argument.starts_with('-') => {
@@ -182,7 +182,7 @@ fn shifted_class(flag: &str) -> Option<GlslangClass> {
 /// Unlike fxc, glslang defines a macro without a value as nothing.
 fn define(job: &mut Job, text: &str) -> Result<(), &'static str> {
     let (name, value) = flags::define(text)?;
-    job.define(&name, Some(if text.contains('=') { &value } else { "" }));
+    job.options.define(&name, Some(if text.contains('=') { &value } else { "" }));
     Ok(())
 }
 

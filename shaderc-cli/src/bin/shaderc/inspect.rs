@@ -1,24 +1,23 @@
 //! `reflect` and `graph`, which take SPIR-V as it is and compile anything else first.
 
 use crate::files::Files;
-use crate::flags::{Graph, Reflect, Settings, scope};
+use crate::flags::{Graph, Reflect, Settings, idle};
 use crate::job::{Job, share_out};
 use crate::messages::{Failure, Reporter};
 use serde::Serialize;
+use shaderc_cli::arguments::scope;
 use shaderc_cli::reflect::{PipelineReflection, Reflection};
 use shaderc_cli::{Compiled, Compiler, Diagnostic, Effect, Severity, Target};
 use spirv_read::Module;
 use std::path::Path;
 
 pub(crate) fn json(value: &impl Serialize) -> Vec<u8> {
-    let mut text = serde_json::to_vec_pretty(value).expect("the records have only text for keys");
-    text.push(b'\n');
-    text
+    shaderc_cli::json::reflection(value).into_bytes()
 }
 
 fn job(input: &Path, settings: &Settings) -> Job {
     let mut job = Job::new(input.to_owned());
-    settings.apply(&mut job);
+    job.apply(settings);
     job
 }
 
@@ -41,12 +40,12 @@ pub(crate) fn graph(
 ) -> Result<(), Failure> {
     let (mut job, mut bytes) = (job(&paths.input, settings), files.read(&paths.input)?);
     if Module::is_spirv(&bytes) {
-        reporter.report(&job.input, &scope::unused(&job));
+        reporter.report(&job.input, &scope::unused(&job.stated));
     } else {
         job.options.target = Target::Spirv;
         job.fit_to(&bytes);
         bytes = compile(&job, &bytes, files, reporter)?.code.to_bytes();
-        reporter.report(&job.input, &scope::check([&job], &job.input)?);
+        reporter.report(&job.input, &idle::check([&job], &job.input)?);
     }
     let dot =
         Module::from_bytes(&bytes).and_then(|it| Ok(spirv_read::graph::Graph::new(&it)?.to_dot()));
@@ -90,7 +89,7 @@ fn reflect_effect(arguments: &Reflect, files: &Files, reporter: &Reporter) -> Re
         .ok_or_else(|| Failure::Call("an effect is one input, and takes no --stage".into()))?;
     let (bytes, includes) = (files.read(&job.input)?, files.includes(&job.input, &job.include));
     let Effect { reflection, mut warnings, .. } = job.compile_effect(profile, &bytes, &includes)?;
-    warnings.extend(scope::check([&job], &job.input)?);
+    warnings.extend(idle::check([&job], &job.input)?);
     reporter.report(&job.input, &warnings);
     let text = if arguments.json { json(&reflection) } else { reflection.to_string().into_bytes() };
     files.write(arguments.output.as_deref(), text)
@@ -127,8 +126,8 @@ fn stages(
     }
     let first = &arguments.inputs[0];
     let warnings = match jobs.is_empty() {
-        true => scope::unused(&job(first, &arguments.settings)),
-        false => scope::check(&jobs, first)?,
+        true => scope::unused(&arguments.settings.stated()),
+        false => idle::check(&jobs, first)?,
     };
     reporter.report(first, &warnings);
     Ok(stages)

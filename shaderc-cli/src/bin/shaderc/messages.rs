@@ -2,8 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use clap::{Args, ColorChoice, ValueEnum};
-use serde_json::json;
-use shaderc_cli::{Diagnostic, Location, Severity};
+use shaderc_cli::{Diagnostic, Location, Severity, json};
 use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -77,7 +76,7 @@ impl Reporter {
     pub(crate) fn plain(&self, file: Option<&Path>, diagnostics: &[Diagnostic]) -> String {
         let file = file.map(Path::to_string_lossy);
         let line = |diagnostic: &Diagnostic| match file.as_deref() {
-            file if self.is_json() => as_json(file, diagnostic) + "\n",
+            file if self.is_json() => json::diagnostic(file, diagnostic) + "\n",
             file if self.message_format == Some(Format::Msbuild) => for_msbuild(file, diagnostic),
             Some(file) if diagnostic.location.is_none() => {
                 format!("{}: {diagnostic}\n", printable(file))
@@ -120,24 +119,6 @@ fn for_msbuild(file: Option<&str>, diagnostic: &Diagnostic) -> String {
     let notes =
         diagnostic.notes.iter().map(|note| line(&place(&note.location), "note", &note.message));
     line(&origin, severity, &diagnostic.message) + &notes.collect::<String>()
-}
-
-fn as_json(file: Option<&str>, diagnostic: &Diagnostic) -> String {
-    let at = diagnostic.location.as_ref();
-    let note = |it: &shaderc_cli::Note| {
-        let Location { file, line, column, .. } = &it.location;
-        json!({ "message": it.message, "file": file, "line": line, "column": column })
-    };
-    let message = json!({
-        "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },
-        "message": diagnostic.message,
-        "file": at.map(|at| at.file.as_str()).or(file),
-        "line": at.map(|at| at.line),
-        "column": at.map(|at| at.column),
-        "length": at.and_then(|at| at.excerpt.get(at.highlight.clone())).map(|it| it.chars().count()),
-        "notes": diagnostic.notes.iter().map(note).collect::<Vec<_>>(),
-    });
-    message.to_string()
 }
 
 fn coloured(file: Option<&str>, diagnostic: &Diagnostic) -> String {

@@ -1,7 +1,7 @@
 //! `compile` with several inputs or with `--stage`: a linked pipeline, written to a folder.
 
 use crate::files::{self, Files};
-use crate::flags::scope;
+use crate::flags::idle;
 use crate::job::{EntryPoint, Job, Task};
 use crate::messages::{Failure, Reporter};
 use std::path::PathBuf;
@@ -33,7 +33,7 @@ pub(crate) fn run(
     let bytes = inputs.iter().map(|path| files.read(path)).collect::<Result<Vec<_>, _>>()?;
     let bytes = job.add_stages(inputs, &bytes, stages, &folder)?;
     let mut product = job.run_pipeline(&bytes, &files.includes(&job.input, &job.include))?;
-    product.warnings.extend(scope::check([&job], &job.input)?);
+    product.warnings.extend(idle::check([&job], &job.input)?);
     reporter.report(&job.input, &product.warnings);
     std::fs::create_dir_all(&folder).map_err(files::unwritable(&folder))?;
     files.write_all(&product.files)

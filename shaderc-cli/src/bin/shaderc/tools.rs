@@ -49,8 +49,8 @@ pub(crate) fn as_text(code: &Code) -> Result<String, String> {
     match code {
         Code::Words(words) => Ok(parse(words)?.to_string()),
         Code::Bytes(bytes) => {
-            crate::listing::of_bytecode(bytes, Checksum::Ignore, Floats::SixDecimals)
-                .map_err(|it| it.to_string())
+            shaderc_cli::disassemble(bytes, Checksum::Ignore, Floats::SixDecimals)
+                .map_err(|error| error.diagnostics.into_iter().map(|it| it.message).collect())
         }
         Code::Text(text) => Ok(text.clone()),
     }

@@ -32,7 +32,7 @@ pub(super) fn plan(arguments: &Build) -> Result<Plan, Failure> {
     let output =
         arguments.output.clone().ok_or_else(|| Failure::Call("an effect needs -o DIR".into()))?;
     let mut job = Job { checks: arguments.checks, ..Job::new(arguments.input.clone()) };
-    arguments.settings.apply(&mut job);
+    job.apply(&arguments.settings);
     let mut plan = Plan { output, tasks: Vec::new() };
     plan.add(&job.input_stem(), job, true);
     Ok(plan)

@@ -35,7 +35,7 @@ pub(super) fn plan(arguments: &Build, reporter: &Reporter) -> Result<Plan, Failu
             stem.set_extension("");
         }
         let mut job = Job { checks: arguments.checks, ..Job::new(file) };
-        arguments.settings.apply(&mut job);
+        job.apply(&arguments.settings);
         (job.options.profile, job.effect) = (None, None);
         plan.add(&stem.to_string_lossy(), job, arguments.reflection);
     }

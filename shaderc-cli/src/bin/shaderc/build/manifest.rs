@@ -2,7 +2,7 @@
 
 use super::Plan;
 use crate::files::{self, Files};
-use crate::flags::{self, Build, Checks, Settings, spellings};
+use crate::flags::{self, Build, Checks, SPELLINGS, Settings};
 use crate::job::{Job, StageJob};
 use crate::messages::Failure;
 use clap::Parser;
@@ -158,7 +158,7 @@ fn add(
     let file = portable(first_file.or(shared_file).ok_or("it needs a `file`")?);
     let mut job = Job { checks: arguments.checks, ..Job::new(root.join(&file)) };
     layers.into_iter().try_for_each(|layer| apply(layer, root, &mut job))?;
-    arguments.settings.apply(&mut job);
+    job.apply(&arguments.settings);
     if !shader.stages.is_empty() {
         let stages = shader.stages.iter().map(|stage| stage.job(root, shared_file));
         job.stages = stages.collect::<Result<_, _>>()?;
@@ -220,7 +220,7 @@ impl Stage {
 }
 
 fn apply(layer: &Shader, root: &Path, job: &mut Job) -> Result<(), String> {
-    let arguments = spellings::translate_flags(layer.flags.iter().map(Into::into).collect());
+    let arguments = SPELLINGS.translate_flags(layer.flags.iter().map(Into::into).collect());
     let arguments = arguments.map_err(|message| format!("in `flags`: {message}"))?;
     let Flags { checks, mut settings } = Flags::try_parse_from(arguments).map_err(|error| {
         let text = error.to_string();
@@ -231,7 +231,7 @@ fn apply(layer: &Shader, root: &Path, job: &mut Job) -> Result<(), String> {
     })?;
     let folders = layer.include.iter().map(|folder| portable(folder)).chain(settings.include);
     settings.include = folders.map(|folder| root.join(folder)).collect();
-    settings.apply(job);
+    job.apply(&settings);
     job.checks.add(checks);
     if let Some(profile) = &layer.profile {
         job.set_profile(flags::any_profile(profile)?);
@@ -245,7 +245,7 @@ fn apply(layer: &Shader, root: &Path, job: &mut Job) -> Result<(), String> {
 
 fn define(job: &mut Job, name: &str, value: Option<&str>) -> Result<(), String> {
     flags::identifier(name).map_err(|reason| format!("the macro `{name}`: {reason}"))?;
-    job.define(name, value);
+    job.options.define(name, value);
     Ok(())
 }
 

@@ -9,7 +9,7 @@ mod state;
 mod summary;
 
 use crate::files::{self, Files};
-use crate::flags::{Build, scope};
+use crate::flags::{Build, idle};
 use crate::job::{Job, reflection_name};
 use crate::messages::{Failure, Reporter};
 use builder::{Builder, Progress};
@@ -142,7 +142,7 @@ pub(crate) fn run(arguments: &Build, files: &Files, reporter: &Reporter) -> Resu
         false => manifest::plan(arguments, files)?,
     };
     plan.check_names().map_err(|message| Failure::new(input, message))?;
-    reporter.report(input, &scope::check(plan.jobs(), input)?);
+    reporter.report(input, &idle::check(plan.jobs(), input)?);
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.map_or(0, usize::from)).build();
     let pool = pool.map_err(|error| Failure::Call(format!("cannot start the threads: {error}")))?;

@@ -1,18 +1,16 @@
 //! The command line.
 
-mod foreign;
-mod glsl;
+mod checks;
+pub(crate) mod idle;
 mod preprocessed;
+mod program;
 mod response;
-pub(crate) mod scope;
-mod settings;
-pub(crate) mod spellings;
-mod suggest;
-mod values;
 
-pub(crate) use settings::{Checks, Settings};
-pub(crate) use suggest::{AnyProfile, any_profile, profile, target};
-pub(crate) use values::{define, identifier};
+pub(crate) use checks::Checks;
+pub(crate) use program::SPELLINGS;
+pub(crate) use shaderc_cli::arguments::settings::Settings;
+pub(crate) use shaderc_cli::arguments::suggest::{AnyProfile, any_profile, profile, target};
+pub(crate) use shaderc_cli::arguments::values::{define, identifier};
 
 use crate::files::Files;
 use crate::job::{EntryPoint, Job, Outputs, Task};
@@ -20,6 +18,7 @@ use crate::messages::{Failure, Reporter};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use shaderc_cli::Target;
+use shaderc_cli::arguments::{task::TaskFlags, values};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -151,22 +150,20 @@ pub(crate) struct Disassemble {
 }
 
 #[derive(Args)]
+#[command(
+    mut_arg("preprocess", |it| it.conflicts_with_all(["reflection", "listing", "hex_listing", "debug_file", "validate", "optimize"])),
+    mut_arg("root_signature", |it| it.conflicts_with_all(["reflection", "stages"])),
+    mut_arg("dump", |it| it.conflicts_with_all(["reflection", "stages"]))
+)]
 pub(crate) struct Compile {
     /// The file to read, or - for standard input; several are the stages of one pipeline
-    #[arg(required = true, value_name = "INPUT", value_parser = OsStringValueParser::new().map(spellings::input_path))]
+    #[arg(required = true, value_name = "INPUT", value_parser = OsStringValueParser::new().map(|it| SPELLINGS.input_path(it)))]
     pub(crate) inputs: Vec<PathBuf>,
     /// A stage of a pipeline, from the only HLSL input or else from the next; -o is then a folder
     #[arg(long = "stage", value_name = "PROFILE[:ENTRY]", value_parser = values::stage)]
     pub(crate) stages: Vec<EntryPoint>,
-    /// Write the preprocessed HLSL and stop
-    #[arg(short = 'P', long, conflicts_with_all = ["reflection", "listing", "hex_listing", "debug_file", "validate", "optimize"])]
-    preprocess: bool,
-    /// Compile only the root signature in the macro that -E names
-    #[arg(long, conflicts_with_all = ["preprocess", "reflection", "stages", "profile"])]
-    root_signature: bool,
-    /// Write the bytecode that is read as it is, less what is stripped
-    #[arg(long, conflicts_with_all = ["preprocess", "root_signature", "reflection", "stages"])]
-    dump: bool,
+    #[command(flatten)]
+    task: TaskFlags,
     /// The name after fxc's `/P`.
     #[arg(long, hide = true)]
     preprocess_to: Option<PathBuf>,
@@ -231,9 +228,9 @@ impl Arguments {
     pub(crate) fn read(files: &Files) -> Result<Arguments, Failure> {
         let arguments = response::expand(std::env::args_os().collect(), files)?;
         let mut arguments =
-            Arguments::parse_from(spellings::translate(arguments).map_err(Failure::Call)?);
+            Arguments::parse_from(program::translate(arguments).map_err(Failure::Call)?);
         if let Command::Fxc(compile) = &mut arguments.command {
-            if compile.settings.names_effect() && !compile.preprocess {
+            if compile.settings.names_effect() && compile.task() != Task::Preprocess {
                 let message = "compiled effects cannot be written; `shaderc build` gives each shader of an effect";
                 return Err(Failure::Call(message.into()));
             }
@@ -252,18 +249,13 @@ impl Compile {
     /// Gives DXBC, and lists it if no file is to hold it.
     fn imitate_fxc(&mut self) {
         self.settings.target.get_or_insert(Target::Dxbc);
-        if self.outputs.code().next().is_none() && !self.preprocess {
+        if self.outputs.code().next().is_none() && self.task() != Task::Preprocess {
             self.outputs.listing = Some("-".into());
         }
     }
 
     fn task(&self) -> Task {
-        let asked = [
-            (self.preprocess, Task::Preprocess),
-            (self.root_signature, Task::RootSignature),
-            (self.dump, Task::Dump),
-        ];
-        asked.into_iter().find(|it| it.0).map_or(Task::Compile, |it| it.1)
+        self.task.task().unwrap_or_default()
     }
 
     pub(crate) fn job(&self) -> Result<Job, Failure> {
@@ -279,12 +271,12 @@ impl Compile {
             outputs.output = Some(output);
         }
         let mut job = Job { task, outputs, checks, ..Job::new(input) };
-        settings.apply(&mut job);
+        job.apply(settings);
         if !job.gives_spirv() && (checks.validate || checks.optimize) {
             return Err(Failure::Call("--validate and -O work only on SPIR-V".into()));
         }
         if settings.target.is_none() && task == Task::Compile {
-            job.warnings.extend(job.outputs.output.as_deref().and_then(scope::misleading_name));
+            job.warnings.extend(job.outputs.output.as_deref().and_then(idle::misleading_name));
         }
         Ok(job)
     }

@@ -1,6 +1,6 @@
 //! Response files: `@FILE` stands for the arguments in the file.
 
-use super::spellings;
+use super::SPELLINGS;
 use crate::files::{Files, Identity};
 use crate::messages::Failure;
 use std::ffi::OsString;
@@ -28,14 +28,14 @@ struct Expansion<'a> {
 
 impl Expansion<'_> {
     fn add(&mut self, argument: OsString) -> Result<(), Failure> {
-        let is_value = || self.arguments.last().is_some_and(|flag| spellings::takes_value(flag));
+        let is_value = || self.arguments.last().is_some_and(|flag| SPELLINGS.takes_value(flag));
         match argument
             .to_str()
             .and_then(|text| text.strip_prefix('@'))
             .filter(|name| !name.is_empty())
         {
             Some(name) if !self.is_literal && !Path::new(&argument).exists() && !is_value() => {
-                self.add_file(&spellings::input_path(name.into()))
+                self.add_file(&SPELLINGS.input_path(name.into()))
             }
             _ => {
                 self.is_literal |= argument == "--";

@@ -2,7 +2,7 @@
 
 use super::{Job, Product, Task};
 use crate::files::{self, Files, Output};
-use crate::flags::scope;
+use crate::flags::idle;
 use crate::messages::{Failure, Reporter};
 use crate::{depfile, inspect, tools};
 use shaderc_cli::{Code, Compiled, Effect, EffectProfile, Includes, Input, Target, compile_effect};
@@ -93,7 +93,7 @@ impl Job {
         let (bytes, includes) =
             (files.read(&self.input)?, files.includes(&self.input, &self.include));
         let mut product = self.run_effect(profile, &bytes, &includes, &folder)?;
-        product.warnings.extend(scope::check([&self], &self.input)?);
+        product.warnings.extend(idle::check([&self], &self.input)?);
         reporter.report(&self.input, &product.warnings);
         std::fs::create_dir_all(&folder).map_err(files::unwritable(&folder))?;
         files.write_all(&product.files)

@@ -8,11 +8,13 @@ mod pipeline;
 pub(crate) use effect::reflection_name;
 pub(crate) use outputs::Outputs;
 pub(crate) use pipeline::{EntryPoint, StageJob, share_out};
+pub(crate) use shaderc_cli::arguments::task::Task;
 
 use crate::files::{self, Files, Output};
-use crate::flags::{AnyProfile, Checks, scope};
+use crate::flags::{AnyProfile, Checks, Settings, idle};
 use crate::messages::{Failure, Reporter};
 use crate::tools;
+use shaderc_cli::arguments::scope::{Stated, Subject};
 use shaderc_cli::{
     Code, Compiled, Compiler, Diagnostic, EffectProfile, Includes, Input, Options, Target,
 };
@@ -31,20 +33,9 @@ pub(crate) struct Job {
     pub(crate) checks: Checks,
     pub(crate) outputs: Outputs,
     /// The flags that were given and that not every compilation reads.
-    pub(crate) stated: Vec<scope::Stated>,
+    pub(crate) stated: Vec<Stated>,
     /// About the arguments.
     pub(crate) warnings: Vec<Diagnostic>,
-}
-
-/// What is done with the input.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Task {
-    #[default]
-    Compile,
-    Preprocess,
-    RootSignature,
-    /// fxc's `/dumpbin`.
-    Dump,
 }
 
 /// What a job gives. Nothing has been written yet.
@@ -64,17 +55,23 @@ impl Job {
         stages.chain(self.stages.is_empty().then_some(&self.input))
     }
 
-    pub(crate) fn set_profile(&mut self, profile: AnyProfile) {
-        (self.options.profile, self.effect) = match profile {
-            AnyProfile::Shader(profile) => (Some(profile), None),
-            AnyProfile::Effect(profile) => (None, Some(profile)),
-        };
+    pub(crate) fn apply(&mut self, settings: &Settings) {
+        settings.apply(&mut self.options, &mut self.effect);
+        self.include.extend_from_slice(&settings.include);
+        self.stated.extend(settings.stated());
     }
 
-    /// Replaces a macro's definition, or removes it.
-    pub(crate) fn define(&mut self, name: &str, value: Option<&str>) {
-        self.options.defines.retain(|it| it.0 != name);
-        self.options.defines.extend(value.map(|value| (name.to_owned(), value.to_owned())));
+    pub(crate) fn set_profile(&mut self, profile: AnyProfile) {
+        (self.options.profile, self.effect) = profile.split();
+    }
+
+    pub(crate) fn subject(&self) -> Subject<'_> {
+        Subject {
+            options: &self.options,
+            is_effect: self.effect_profile().is_some(),
+            is_pipeline: !self.stages.is_empty(),
+            is_reflected: self.options.reflect || self.outputs.reflection.is_some(),
+        }
     }
 
     pub(crate) fn gives_spirv(&self) -> bool {
@@ -124,7 +121,7 @@ impl Job {
         let includes = files.includes(&self.input, &self.include);
         let mut product = self.run(&mut Compiler::default(), &bytes, &includes)?;
         product.warnings.extend(self.checks.judge(&self.input, self.warnings.clone())?);
-        product.warnings.extend(scope::check([&*self], &self.input)?);
+        product.warnings.extend(idle::check([&*self], &self.input)?);
         Ok(product)
     }
 
@@ -182,12 +179,7 @@ impl Job {
                 "{name} is not bytecode, and HLSL needs a profile, such as -T ps_5_0"
             )));
         }
-        let outcome = match self.task {
-            Task::Compile => compiler.compile(input, options),
-            Task::Preprocess => shaderc_cli::preprocess(input, options),
-            Task::RootSignature => shaderc_cli::compile_root_signature(input, options),
-            Task::Dump => shaderc_cli::strip(bytes, options),
-        };
+        let outcome = self.task.run(compiler, input, options);
         let mut compiled =
             outcome.map_err(|error| Failure::File(self.input.clone(), error.diagnostics))?;
         compiled.warnings = self.checks.judge(&self.input, compiled.warnings)?;
