@@ -25,17 +25,7 @@ impl Language {
 
 /// A version of the Metal Shading Language. It parses from and displays as `2.3`.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
 )]
 #[non_exhaustive]
 pub enum MetalVersion {

@@ -90,6 +90,14 @@ pub struct Reflection {
     #[cfg(feature = "hlsl")]
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub glsl: Option<hlsl_link::glsl::Interface>,
+    /// The same for WGSL: the final names, and the entries of the bind group layouts.
+    #[cfg(feature = "naga")]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub webgpu: Option<naga_emit::Interface>,
+    /// The same for Metal: the final names, and the slots in the argument tables.
+    #[cfg(feature = "naga")]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub metal: Option<naga_emit::Interface>,
 }
 
 impl Reflection {
@@ -129,6 +137,10 @@ impl Reflection {
             direct3d,
             #[cfg(feature = "hlsl")]
             glsl: None,
+            #[cfg(feature = "naga")]
+            webgpu: None,
+            #[cfg(feature = "naga")]
+            metal: None,
         }
     }
 }

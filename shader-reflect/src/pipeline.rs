@@ -15,6 +15,10 @@ pub struct PipelineReflection {
     pub layout: PipelineLayout,
     /// What a Vulkan host must enable for all of them.
     pub host: Host,
+    /// For WGSL, the entries of the bind group layouts that all of them share.
+    #[cfg(feature = "naga")]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub webgpu_resources: Option<Vec<naga_emit::interface::Resource>>,
     /// Each stage's own reflection.
     pub stages: Vec<Reflection>,
 }
@@ -36,6 +40,13 @@ impl PipelineReflection {
             format_version: crate::ModuleReflection::default().format_version,
             layout,
             host,
+            #[cfg(feature = "naga")]
+            webgpu_resources: (stages
+                .iter()
+                .map(|it| it.webgpu.as_ref())
+                .collect::<Option<Vec<_>>>())
+            .filter(|interfaces| !interfaces.is_empty())
+            .map(naga_emit::Interface::join),
             stages,
         }
     }
@@ -43,6 +54,10 @@ impl PipelineReflection {
 
 impl fmt::Display for PipelineReflection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        #[cfg(feature = "naga")]
+        if let Some(resources) = &self.webgpu_resources {
+            return crate::table::naga::write_joined(f, resources);
+        }
         write!(f, "{}{}", self.layout, self.host)
     }
 }

@@ -56,6 +56,8 @@ impl BackEnd {
             Target::Glsl(version) => self.glsl(shader, version, options, points),
             Target::Ir => ir(shader, options),
             Target::Dxbc => dxbc(shader, options),
+            #[cfg(feature = "naga")]
+            Target::Wgsl | Target::Msl => naga(shader, options),
         }
     }
 
@@ -133,6 +135,30 @@ fn dxbc(shader: Shader<'_>, options: &Options) -> Result<Compiled, Error> {
         output.warnings,
         reflect(module, declared, options)?,
     ))
+}
+
+#[cfg(feature = "naga")]
+#[inline(never)]
+fn naga(Shader { module, declared, .. }: Shader<'_>, options: &Options) -> Result<Compiled, Error> {
+    let refused = |error: naga_emit::Error| Error::at(error.span(), error);
+    let (target, is_wgsl) = (options.for_naga(), options.target == Target::Wgsl);
+
+    // Reflection needs the module unprepared, but the writer's errors are the better ones.
+    let reflection = reflect(module, declared, options);
+    let prepared = naga_emit::prepare(module, &target).map_err(refused)?;
+    verify(prepared.module())?;
+    let mut shader = prepared.build().map_err(refused)?;
+    let text = shader.write().map_err(refused)?;
+
+    let mut reflection = reflection?;
+    if let Some(reflection) = &mut reflection {
+        let entry_points = reflection.module.entry_points.iter_mut();
+        entry_points.for_each(|it| it.name.clone_from(&shader.interface.entry_point));
+        *if is_wgsl { &mut reflection.webgpu } else { &mut reflection.metal } =
+            Some(shader.interface);
+    }
+    let compiled = Compiled::new(Code::Text(text), shader.warnings, reflection);
+    Ok(Compiled { naga: is_wgsl.then(|| Box::new(shader.module)), ..compiled })
 }
 
 fn ir(Shader { module, declared, .. }: Shader<'_>, options: &Options) -> Result<Compiled, Error> {

@@ -8,7 +8,7 @@ use crate::{Diagnostic, glsl};
 pub enum Code {
     /// A SPIR-V module.
     Words(Vec<u32>),
-    /// GLSL, disassembly or IR.
+    /// GLSL, WGSL, Metal, disassembly or IR.
     Text(String),
     /// A DXBC container.
     Bytes(Vec<u8>),
@@ -47,6 +47,9 @@ pub struct Compiled {
     pub included_files: Vec<String>,
     /// For GLSL, the final names and bindings, and the texture and sampler pairs.
     pub glsl: Option<glsl::Interface>,
+    /// For WGSL, the module that the text was written from, which wgpu takes without parsing.
+    #[cfg(feature = "naga")]
+    pub naga: Option<Box<crate::naga::Module>>,
     /// What the shader needs from its host, if [`Options::reflect`](crate::Options::reflect) asked for it.
     pub reflection: Option<Box<Reflection>>,
 }
@@ -58,6 +61,14 @@ impl Compiled {
         warnings: Vec<Diagnostic>,
         reflection: Option<Box<Reflection>>,
     ) -> Compiled {
-        Compiled { code, warnings, included_files: Vec::new(), glsl: None, reflection }
+        Compiled {
+            code,
+            warnings,
+            included_files: Vec::new(),
+            glsl: None,
+            #[cfg(feature = "naga")]
+            naga: None,
+            reflection,
+        }
     }
 }

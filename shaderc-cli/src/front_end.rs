@@ -5,8 +5,10 @@ use crate::reflect::Declarations;
 use crate::{
     Compiled, Diagnostic, Error, Input, InputError, Options, Severity, Target, UniformTable,
 };
+use dxbc_ir::adapt::Formatted;
 use dxbc_ir::diagnostic::TextRange;
 use dxbc_ir::hlsl::Unit;
+use dxbc_ir::legalise::webgpu;
 use dxbc_ir::lift::Lifter;
 use dxbc_ir::{Module, adapt, d3d9, optimise};
 use dxbc_parse::{Container, sm1};
@@ -136,7 +138,9 @@ pub(crate) fn adapt(
     options: &Options,
     found: &mut Vec<Diagnostic>,
 ) -> Result<(), Error> {
-    found.extend(adapt::state_formats(module, &options.image_formats));
+    let consumer = options.consumer();
+    let which = if consumer.is_some() { Formatted::UavsAndBuffers } else { Formatted::Uavs };
+    found.extend(adapt::state_formats(module, &options.image_formats, which));
     if options.scalar_image_formats || matches!(options.target, Target::Glsl(it) if it.is_es()) {
         adapt::assume_scalar_formats(module);
     }
@@ -152,6 +156,15 @@ pub(crate) fn adapt(
     if let Some(register) = options.push_constants {
         optimise::remove_dead_code(module);
         adapt::make_push_constants(module, register).map_err(Error::new)?;
+    }
+    if let Some(register) = options.draw_buffer {
+        adapt::subtract_draw_bases(module, register);
+    }
+    // Here, since linking and reflection must see the resources that the host will bind.
+    if let Some(consumer) = consumer {
+        found.extend(
+            webgpu::settle_resources(module, consumer).map_err(|it| Error::at(it.span(), it))?,
+        );
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Compiles Direct3D shaders for Vulkan, OpenGL and Direct3D in one call.
+//! Compiles Direct3D shaders for Vulkan, OpenGL, WebGPU, Metal and Direct3D in one call.
 //!
 //! The input is bytecode from fxc or HLSL source, told apart by its first bytes. The output is what
 //! [`Options::target`] names. A result of `Ok` is valid and complete; anything that the target
@@ -62,6 +62,8 @@ pub use hlsl_link::{
 };
 pub use input::{Input, InputError};
 pub use listing::disassemble;
+#[cfg(feature = "naga")]
+pub use naga_emit::{MetalVersion, interface as webgpu, naga};
 pub use options::{Options, Target, UnknownName};
 pub use pipeline::{Pipeline, StageInput, compile_pipeline, extension as stage_extension};
 pub use shader_reflect as reflect;

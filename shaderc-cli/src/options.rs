@@ -4,6 +4,7 @@ use crate::{
     BindingRules, Checksum, Comparison, Error, Fixes, GlslangNumbering, ImageFormat, Majorness,
     Profile, Register, RootVersion, SamplerState, StreamOutput, Vulkan, glsl,
 };
+use dxbc_ir::legalise::webgpu::Consumer;
 use dxbc_ir::optimise;
 use std::str::FromStr;
 
@@ -22,6 +23,22 @@ pub enum Target {
     Glsl(glsl::Version),
     /// Direct3D bytecode, of the input's own shader model.
     Dxbc,
+    /// WGSL for WebGPU.
+    #[cfg(feature = "naga")]
+    Wgsl,
+    /// The Metal Shading Language.
+    #[cfg(feature = "naga")]
+    Msl,
+}
+
+impl Target {
+    /// Whether naga writes it.
+    pub(crate) fn is_nagas(self) -> bool {
+        !matches!(
+            self,
+            Target::Spirv | Target::SpirvAssembly | Target::Ir | Target::Glsl(_) | Target::Dxbc
+        )
+    }
 }
 
 /// A name that is not one of those listed.
@@ -31,6 +48,12 @@ pub struct UnknownName {
     expected: &'static str,
 }
 
+const TARGETS: &str = if cfg!(feature = "naga") {
+    "spirv, spvasm, wgsl, msl, dxbc, ir, glsl110 to glsl460, essl100, essl300, essl310 or essl320"
+} else {
+    "spirv, spvasm, dxbc, ir, glsl110 to glsl460, essl100, essl300, essl310 or essl320"
+};
+
 impl FromStr for Target {
     type Err = UnknownName;
 
@@ -39,10 +62,12 @@ impl FromStr for Target {
             "spirv" => Ok(Target::Spirv),
             "spvasm" => Ok(Target::SpirvAssembly),
             "ir" => Ok(Target::Ir),
-"dxbc" => Ok(Target::Dxbc),
-            name => name.parse().map(Target::Glsl).map_err(|_| UnknownName {
-                expected: "spirv, spvasm, dxbc, ir, glsl110 to glsl460, essl100, essl300, essl310 or essl320",
-            }),
+            "dxbc" => Ok(Target::Dxbc),
+            #[cfg(feature = "naga")]
+            "wgsl" => Ok(Target::Wgsl),
+            #[cfg(feature = "naga")]
+            "msl" => Ok(Target::Msl),
+            name => name.parse().map(Target::Glsl).map_err(|_| UnknownName { expected: TARGETS }),
         }
     }
 }
@@ -55,6 +80,10 @@ impl std::fmt::Display for Target {
             Target::Ir => f.write_str("ir"),
             Target::Dxbc => f.write_str("dxbc"),
             Target::Glsl(version) => version.fmt(f),
+            #[cfg(feature = "naga")]
+            Target::Wgsl => f.write_str("wgsl"),
+            #[cfg(feature = "naga")]
+            Target::Msl => f.write_str("msl"),
         }
     }
 }
@@ -67,6 +96,9 @@ pub struct Options {
     pub target: Target,
     /// The oldest Vulkan that must accept SPIR-V output.
     pub vulkan: Vulkan,
+    /// The version of the Metal Shading Language.
+    #[cfg(feature = "naga")]
+    pub metal_version: crate::MetalVersion,
     /// How registers become sets and bindings.
     pub bindings: BindingRules,
     /// The guards and corrections that give Direct3D's results.
@@ -99,14 +131,18 @@ pub struct Options {
     pub debug_source: bool,
     /// fxc's `/Gis`: all arithmetic is `precise`, so that none is fused or reordered.
     pub all_precise: bool,
-    /// The name of the entry point in SPIR-V, if it is not that of its function.
+    /// The name of the entry point in SPIR-V, WGSL or Metal, if it is not that of its function.
     pub entry_name: Option<String>,
-    /// Formats for typed UAVs, by name or register, such as `u0`.
+    /// Formats for typed UAVs, by name or register, such as `u0`. WebGPU and Metal also take them for
+    /// typed buffers that are only read.
     pub image_formats: Vec<(String, ImageFormat)>,
     /// Gives each other typed UAV of one `float`, `int` or `uint` the 32-bit format, as GLSL ES always does.
     pub scalar_image_formats: bool,
     /// The constant buffer that is push constants in SPIR-V.
     pub push_constants: Option<Register>,
+    /// A constant buffer in which the host gives each draw's first vertex and first instance, as two
+    /// `uint`s, in place of the target's own way to leave them out of the IDs.
+    pub draw_buffer: Option<Register>,
     /// What each stream writes to buffers, by transform feedback.
     pub stream_output: Vec<StreamOutput>,
     /// fxc's `/res_may_alias`: storage buffers and images may be views of the same memory.
@@ -117,7 +153,7 @@ pub struct Options {
     pub dual_source_blend: bool,
     /// Demands Direct3D's denormals in SPIR-V: flushed in floats, kept in doubles.
     pub denormal_modes: bool,
-    /// Writes one varying for each location of SPIR-V, and always a vertex position, as WebGPU needs.
+    /// Writes only the SPIR-V that wgpu loads. [`Options::prepare_for_wgpu`] sets it.
     pub for_wgpu: bool,
     /// Whether the checksum of bytecode is verified.
     pub checksum: Checksum,
@@ -156,12 +192,39 @@ pub struct Options {
 }
 
 impl Options {
-    /// Sets what naga, and so wgpu, needs to read the SPIR-V. Shaders must then be drawn with a
-    /// first vertex and instance of 0 to see Direct3D's IDs.
+    /// Sets what naga, and so wgpu, needs to read the SPIR-V. What wgpu lacks is then an error.
     pub fn prepare_for_wgpu(&mut self) {
         // naga knows neither relaxed block layout nor what came with later versions.
         (self.vulkan, self.for_wgpu) = (Vulkan::V1_0, true);
-        self.fixes.remove(Fixes::DRAW_BASE | Fixes::POINT_SIZE);
+    }
+
+    /// Who reads the output, if it has WebGPU's kinds of resource.
+    pub(crate) fn consumer(&self) -> Option<Consumer> {
+        match self.target {
+            Target::Spirv | Target::SpirvAssembly if self.for_wgpu => Some(Consumer::Wgpu),
+            #[cfg(feature = "naga")]
+            Target::Wgsl | Target::Msl => Some(self.for_naga().language.consumer()),
+            _ => None,
+        }
+    }
+
+    /// The fixes that are left to a writer.
+    fn writers_fixes(&self) -> Fixes {
+        if self.draw_buffer.is_some() { self.fixes - Fixes::DRAW_BASE } else { self.fixes }
+    }
+
+    #[cfg(feature = "naga")]
+    pub(crate) fn for_naga(&self) -> naga_emit::Options {
+        let mut options = naga_emit::Options::default();
+        if self.target == Target::Msl {
+            options.language = naga_emit::Language::Metal(self.metal_version);
+        }
+        options.bindings.clone_from(&self.bindings);
+        options.fixes = self.writers_fixes();
+        options.flip_y = self.flip_y;
+        options.dual_source_blend = self.dual_source_blend;
+        options.entry_name.clone_from(&self.entry_name);
+        options
     }
 
     /// Replaces a macro's definition, or removes it.
@@ -174,11 +237,14 @@ impl Options {
         let mut options = spirv_emit::Options::default();
         options.vulkan = self.vulkan;
         options.bindings.clone_from(&self.bindings);
-        // GLSL and DXBC have their own bindings, so their reflection must not fail on Vulkan's.
-        if self.glslang.is_some() || matches!(self.target, Target::Glsl(_) | Target::Dxbc) {
+        // GLSL, DXBC and Metal have their own bindings, so their reflection must not fail on Vulkan's.
+        let has_own = matches!(self.target, Target::Glsl(_) | Target::Dxbc)
+            || self.consumer() == Some(Consumer::Metal);
+        // WebGPU has no aliases.
+        if has_own || self.glslang.is_some() && self.consumer().is_none() {
             options.bindings.allow_aliases();
         }
-        options.fixes = self.fixes;
+        options.fixes = self.writers_fixes();
         options.flip_y = self.flip_y;
         options.strip = self.strip;
         options.entry_name.clone_from(&self.entry_name);
@@ -186,7 +252,7 @@ impl Options {
         options.resources_may_alias = self.resources_may_alias;
         options.semantic_decorations = self.semantic_decorations;
         options.denormal_modes = self.denormal_modes;
-        options.for_wgpu = self.for_wgpu;
+        options.for_wgpu = self.consumer() == Some(Consumer::Wgpu);
         options
     }
 
@@ -198,7 +264,7 @@ impl Options {
     ) -> glsl::Options {
         let mut options = glsl::Options::default();
         options.version = version;
-        options.fixes = self.fixes;
+        options.fixes = self.writers_fixes();
         options.flip_y = self.flip_y;
         options.dual_source_blend = self.dual_source_blend;
         options.small_integers = profile.is_some_and(|profile| profile.is_d3d9());
@@ -241,6 +307,7 @@ impl Options {
             (self.alpha_test.is_some(), "an alpha test"),
             (!self.stream_output.is_empty(), "stream output, which the host declares in Direct3D,"),
             (self.push_constants.is_some(), "a block of push constants"),
+            (self.draw_buffer.is_some(), "a buffer with the bases of a draw"),
             (self.glslang.is_some(), "glslang's numbering"),
         ];
         match settings.into_iter().find(|it| it.0 && self.target == Target::Dxbc) {
@@ -278,9 +345,10 @@ impl Options {
     pub(crate) fn for_lifting(&self) -> dxbc_ir::lift::Options {
         let mut options = dxbc_ir::lift::Options::default();
         let is_glsl = matches!(self.target, Target::Glsl(_));
-        options.buffer_members = self.buffer_members || is_glsl;
-        // OpenGL wants the bound range to cover the whole block, and promises only 16 KiB.
-        options.full_size_buffers = !is_glsl && self.target != Target::Dxbc;
+        options.buffer_members = self.buffer_members || is_glsl || self.target.is_nagas();
+        // OpenGL and WebGPU want the bound range to cover the whole block.
+        options.full_size_buffers =
+            !is_glsl && self.target != Target::Dxbc && self.consumer().is_none();
         options.for_dxbc = self.target == Target::Dxbc;
         options.exact_buffer = self.push_constants;
         options.guard_structure_indices = self.corrects(Fixes::INDEX);

@@ -132,6 +132,7 @@ pub(crate) fn link(
     linking.bindings = options.for_spirv().bindings;
     linking.joins_locations = matches!(options.target, Target::Glsl(_));
     linking.framebuffer_fetch = options.glsl.framebuffer_fetch;
+    linking.has_depth_textures = options.consumer().is_some();
     let (mut modules, mut declared) = (Vec::new(), Vec::new());
     for Unlinked { shader, options } in stages {
         options.check_for_dxbc()?;

@@ -2,8 +2,8 @@
 
 use crate::{
     Atomic, Buffer, BufferKind, Builder, Flags, Global, GlobalId, GlobalKind, ImageAction,
-    ImageOperands, ImageType, Math, Member, Name, Op, Precision, Resource, ResourceKind, Scalar,
-    Swizzle, Type, Value,
+    ImageOperands, ImageType, Math, Member, Name, Op, Packing, Precision, Register, Resource,
+    ResourceKind, Scalar, Swizzle, Type, Value,
 };
 
 impl Builder<'_> {
@@ -130,6 +130,27 @@ impl Builder<'_> {
             ..Resource::new(kind, owner.register)
         };
         Some(self.add_global(Global::new(name, Type::UINT, GlobalKind::Resource(counter))))
+    }
+
+    /// Declares a constant buffer of scalars and vectors that the host sets for a pass.
+    pub(crate) fn declare_host_buffer(
+        &mut self,
+        name: &str,
+        register: Register,
+        members: &[(&str, Type)],
+    ) -> GlobalId {
+        let (members, layouts): (Vec<_>, Vec<_>) = (members.iter())
+            .map(|&(name, ty)| {
+                let layout = self.layouts.vector(ty.scalar().unwrap_or(Scalar::Uint), ty.width());
+                (Member { name: self.name(name), ty, precision: Precision::Full }, layout)
+            })
+            .unzip();
+        let layout = self.layouts.structure(Packing::Registers, &layouts);
+        let buffer = Buffer { bare_members: true, ..Buffer::new(BufferKind::Uniform, layout) };
+        let (name, resource) =
+            (self.name(name), Resource::new(ResourceKind::Buffer(buffer), register));
+        let ty = self.types.structure(name, &members);
+        self.add_global(Global::new(name, ty, GlobalKind::Resource(resource)))
     }
 
     /// Adds one to the counter in `place`, and gives the old value.

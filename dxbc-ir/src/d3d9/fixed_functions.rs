@@ -9,9 +9,8 @@
 
 use crate::optimise::remove_dead_code;
 use crate::{
-    Buffer, BufferKind, Builder, Builtin, Global, GlobalId, GlobalKind, Hint, Math, Member, Module,
-    Op, Packing, Precision, Register, RegisterClass, Resource, ResourceKind, Scalar, Side, Stage,
-    Swizzle, Type, Value, Varying,
+    Builder, Builtin, GlobalId, GlobalKind, Hint, Math, Module, Op, Register, RegisterClass,
+    Scalar, Side, Stage, Swizzle, Type, Value, Varying,
 };
 
 /// Where `$State` is bound: after the [register files](super::RegisterFile). It has the `float2`
@@ -138,20 +137,9 @@ fn finish_output(
 
 /// Declares `$State`, which no stage reads twice.
 fn load_state(b: &mut Builder<'_>, state: State) -> Value {
-    let members = [("d3d_viewport_size", 2), ("d3d_alpha_reference", 1)];
-    let layouts = members.map(|(_, width)| b.layouts.vector(Scalar::Float, width));
-    let members = members.map(|(name, width)| Member {
-        name: b.name(name),
-        ty: Type::FLOAT.with_width(width),
-        precision: Precision::Full,
-    });
-    let mut buffer =
-        Buffer::new(BufferKind::Uniform, b.layouts.structure(Packing::Registers, &layouts));
-    buffer.bare_members = true;
-    let (name, resource) =
-        (b.name("$State"), Resource::new(ResourceKind::Buffer(buffer), STATE_REGISTER));
-    let ty = b.types.structure(name, &members);
-    let global = b.add_global(Global::new(name, ty, GlobalKind::Resource(resource)));
+    let members =
+        [("d3d_viewport_size", Type::FLOAT.with_width(2)), ("d3d_alpha_reference", Type::FLOAT)];
+    let global = b.declare_host_buffer("$State", STATE_REGISTER, &members);
     let place = b.global(global);
     let place = b.member(place, state as u32);
     b.load(place)

@@ -4,8 +4,8 @@ mod entry;
 mod resources;
 pub(crate) mod types;
 
-use crate::{Declarations, ModuleReflection, Reflection, SpecializationConstant};
-use dxbc_ir::Module;
+use crate::{Declaration, Declarations, ModuleReflection, Reflection, SpecializationConstant};
+use dxbc_ir::{GlobalId, Module};
 use spirv_emit::Ids;
 use spirv_emit::interface::{Constant, Interface};
 use spirv_read::Id;
@@ -34,13 +34,22 @@ pub(crate) fn reflect(
         extensions: interface.extensions.iter().map(|&it| it.to_owned()).collect(),
         ..ModuleReflection::default()
     };
-    let in_use = interface.resources.iter().map(|resource| resource.global);
+    let in_use = interface.resources.iter().map(|resource| as_declared(module, resource.global));
     let mut reflection = Reflection::new(reflected, declared.into_direct3d(in_use));
     reflection.host.add_needs_of(module, interface);
     reflection
 }
 
+/// The global that the input declares, of which a pass may have made several.
+fn as_declared(module: &Module, id: GlobalId) -> GlobalId {
+    module[id].resource().and_then(|it| it.origin).map_or(id, |origin| origin.global)
+}
+
 impl Shader<'_> {
+    fn declaration(&self, id: GlobalId) -> Option<&Declaration> {
+        self.declared.of(as_declared(self.module, id))
+    }
+
     fn constants(&self) -> Vec<SpecializationConstant> {
         let record = |from: &Constant| {
             let mut constant = SpecializationConstant::default();

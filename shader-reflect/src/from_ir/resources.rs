@@ -56,13 +56,13 @@ impl Shader<'_> {
             access: access(from),
             image: self.module[from.global].image().map(|ty| self.image(from.global, ty)),
             input_attachment_index: source.attachment,
-            user_type: self.declared.of(from.global).map(|it| it.user_type.clone()),
+            user_type: self.declaration(from.global).map(|it| it.user_type.clone()),
             used_by: used_by(from),
             ..Resource::default()
         };
         if let ResourceKind::Buffer(buffer) = &source.kind {
             self.add_block(&mut resource, from, buffer);
-        } else if let Some(declared) = self.declared.of(from.global) {
+        } else if let Some(declared) = self.declaration(from.global) {
             // Bytecode reads a `tbuffer` as a texel buffer.
             (resource.members, resource.size) = (declared.members.clone(), declared.size);
         }
@@ -73,7 +73,7 @@ impl Shader<'_> {
     fn add_block(&self, resource: &mut Resource, from: &interface::Resource, buffer: &Buffer) {
         let block = self.block(from.global, buffer);
         (resource.type_name, resource.size) = (block.ty.name, Some(block.size));
-        match self.declared.of(from.global).filter(|it| !it.members.is_empty()) {
+        match self.declaration(from.global).filter(|it| !it.members.is_empty()) {
             Some(declaration) => {
                 resource.size = declaration.size.or(resource.size);
                 resource.members.clone_from(&declaration.members);
@@ -97,7 +97,7 @@ impl Shader<'_> {
             id: Id(self.ids.variable(from.global)),
             offset,
             size: block.size.saturating_sub(offset),
-            members: self.declared.of(from.global).map_or(block.members, |it| it.members.clone()),
+            members: self.declaration(from.global).map_or(block.members, |it| it.members.clone()),
             used_by: used_by(from),
         }
     }

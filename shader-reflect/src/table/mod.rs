@@ -4,6 +4,8 @@ mod effect;
 #[cfg(feature = "hlsl")]
 mod glsl;
 mod module;
+#[cfg(feature = "naga")]
+pub(crate) mod naga;
 
 use crate::{Direct3d, Host, Reflection};
 use std::collections::BTreeMap;
@@ -19,6 +21,12 @@ impl fmt::Display for Reflection {
         #[cfg(feature = "hlsl")]
         if let Some(interface) = &self.glsl {
             return glsl::write(f, interface);
+        }
+        #[cfg(feature = "naga")]
+        match (&self.webgpu, &self.metal) {
+            (Some(interface), _) => return naga::write(f, "WebGPU", interface),
+            (_, Some(interface)) => return naga::write(f, "Metal", interface),
+            _ => {}
         }
         self.host.fmt(f)
     }

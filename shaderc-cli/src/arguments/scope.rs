@@ -1,6 +1,7 @@
 //! Warns of flags that apply to nothing that is being compiled.
 
 use crate::{Diagnostic, Options, Severity, Target};
+use dxbc_ir::legalise::webgpu::Consumer;
 use std::collections::BTreeSet;
 
 /// The compilations that a flag can change.
@@ -11,7 +12,12 @@ pub enum Scope {
     Bytecode,
     Spirv,
     /// SPIR-V, and the reflection of any target, which describes the SPIR-V.
+    Vulkan,
+    /// The same, and WGSL.
     Bindings,
+    /// The targets whose entry point need not be `main`.
+    EntryName,
+    Metal,
     /// SPIR-V, and the `#line` directives that `-g` gives GLSL.
     DebugInformation,
     /// Every target but DXBC.
@@ -54,7 +60,12 @@ impl Scope {
             (Scope::Effect, _) => subject.is_effect,
             (Scope::Bytecode, _) => options.profile.is_none(),
             (Scope::Spirv, _) => is_spirv,
-            (Scope::Bindings, _) => is_spirv || subject.is_reflected,
+            (Scope::Vulkan, _) => is_spirv || subject.is_reflected,
+            (Scope::Bindings, _) => {
+                Scope::Vulkan.covers(subject) || options.consumer() == Some(Consumer::Wgsl)
+            }
+            (Scope::EntryName, target) => is_spirv || target.is_nagas(),
+            (Scope::Metal, _) => options.consumer() == Some(Consumer::Metal),
             (Scope::Translation, target) => target != Target::Dxbc,
             (Scope::DebugInformation, Target::Dxbc) => true,
             (Scope::DebugInformation, _) => is_spirv || options.debug_source,
@@ -67,7 +78,7 @@ impl Scope {
             }
             (Scope::Glsl | Scope::GlslVertexShader, _) => false,
             (Scope::Precise, Target::Glsl(it)) => it.number() >= if it.is_es() { 320 } else { 400 },
-            (Scope::Precise, _) => true,
+            (Scope::Precise, target) => !target.is_nagas(),
         }
     }
 
@@ -82,8 +93,11 @@ impl Scope {
             Scope::Hlsl => "HLSL input",
             Scope::Effect => "effects",
             Scope::Bytecode => "Direct3D 9 bytecode",
-            Scope::Spirv | Scope::Bindings | Scope::DebugInformation => "SPIR-V targets",
-            Scope::Translation => "SPIR-V and GLSL targets",
+            Scope::Spirv | Scope::Vulkan | Scope::DebugInformation => "SPIR-V targets",
+            Scope::Bindings => "SPIR-V and WGSL",
+            Scope::EntryName => "SPIR-V, WGSL and Metal",
+            Scope::Metal => "Metal",
+            Scope::Translation => "the targets other than DXBC",
             Scope::Glsl => "GLSL targets",
             Scope::GlslVertexShader => "vertex shaders with a GLSL target",
             Scope::Precise => "SPIR-V, glsl400 and later, and essl320",

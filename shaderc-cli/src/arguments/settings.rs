@@ -45,12 +45,16 @@ pub struct Settings {
     /// Let half be computed in medium precision
     #[arg(long)]
     relaxed_half: bool,
-    /// spirv (the default), spvasm, dxbc, ir, glsl110 to glsl460, essl100, essl300, essl310 or essl320
+    /// spirv (the default), spvasm, wgsl, msl, dxbc, ir, glsl110 to glsl460, essl100, essl300, essl310 or essl320
     #[arg(long, value_parser = suggest::target)]
     pub target: Option<Target>,
     /// The oldest Vulkan to support: vulkan1.0 to vulkan1.3 (the default)
     #[arg(long, value_name = "ENV", value_parser = values::vulkan)]
     target_env: Option<Vulkan>,
+    /// The version of the Metal Shading Language: 2.1 to 4.0 [default: 2.3]
+    #[cfg(feature = "naga")]
+    #[arg(long, value_name = "VERSION", value_parser = values::metal_version)]
+    metal_version: Option<crate::MetalVersion>,
     /// Start from the settings that a consumer needs
     #[arg(long)]
     preset: Option<Preset>,
@@ -84,10 +88,10 @@ pub struct Settings {
     /// State the semantics of inputs and outputs in SPIR-V, for other tools' reflection
     #[arg(long)]
     semantic_decorations: bool,
-    /// The entry point's name in SPIR-V [default: that of its function]
+    /// The entry point's name in SPIR-V, WGSL or Metal [default: that of its function]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     entry_name: Option<String>,
-    /// State a typed UAV's format, by name or register, such as u0=rgba8
+    /// State a typed UAV's format, or for WebGPU and Metal a typed buffer's, by name or register, such as u0=rgba8
     #[arg(long, value_name = "UAV=FORMAT", value_parser = values::image_format)]
     image_format: Vec<(String, ImageFormat)>,
     /// Give every other UAV of one float, int or uint the 32-bit format, as GLSL ES always does
@@ -96,6 +100,9 @@ pub struct Settings {
     /// Make the constant buffer in this register push constants, such as b0, or b0:1 in space 1
     #[arg(long, value_name = "REGISTER[:SPACE]", value_parser = values::constant_register)]
     push_constants: Option<Register>,
+    /// Read each draw's first vertex and instance from a constant buffer in this register, such as b13
+    #[arg(long, value_name = "REGISTER[:SPACE]", value_parser = values::constant_register)]
+    draw_buffer: Option<Register>,
     /// Capture outputs by transform feedback, such as "0:SV_Position; 1:TEXCOORD0.xy"; once for each stream
     #[arg(long, value_name = "DECLARATION")]
     stream_output: Vec<StreamOutput>,
@@ -144,7 +151,7 @@ pub struct Settings {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Preset {
-    /// SPIR-V that naga reads
+    /// SPIR-V that wgpu loads
     Wgpu,
 }
 
@@ -172,6 +179,10 @@ impl Settings {
         options.relaxed_half |= self.relaxed_half;
         options.target = self.target.unwrap_or(options.target);
         options.vulkan = self.target_env.unwrap_or(options.vulkan);
+        #[cfg(feature = "naga")]
+        {
+            options.metal_version = self.metal_version.unwrap_or(options.metal_version);
+        }
         options.optimise |= self.optimize_ir;
         options.strip |= self.strip;
         options.strip_reflection |= self.strip_reflection;
@@ -189,6 +200,7 @@ impl Settings {
         }
         options.scalar_image_formats |= self.scalar_image_formats;
         options.push_constants = self.push_constants.or(options.push_constants);
+        options.draw_buffer = self.draw_buffer.or(options.draw_buffer);
         if !self.stream_output.is_empty() {
             options.stream_output.clone_from(&self.stream_output);
         }
@@ -236,9 +248,11 @@ impl Settings {
             (self.preset.is_some(), "--preset", Scope::Spirv),
             (self.semantic_decorations, "--semantic-decorations", Scope::Spirv),
             (self.denormal_modes, "--denormal-modes", Scope::Spirv),
-            (self.target_env.is_some(), "--target-env", Scope::Bindings),
-            (self.entry_name.is_some(), "--entry-name", Scope::Spirv),
-            (self.push_constants.is_some(), "--push-constants", Scope::Bindings),
+            (self.target_env.is_some(), "--target-env", Scope::Vulkan),
+            (self.entry_name.is_some(), "--entry-name", Scope::EntryName),
+            #[cfg(feature = "naga")]
+            (self.metal_version.is_some(), "--metal-version", Scope::Metal),
+            (self.push_constants.is_some(), "--push-constants", Scope::Vulkan),
             (!self.shift.is_empty(), "--shift", Scope::Bindings),
             (!self.bind.is_empty(), "--bind", Scope::Bindings),
             (self.bind_globals.is_some(), "--bind-globals", Scope::Bindings),

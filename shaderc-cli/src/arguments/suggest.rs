@@ -61,6 +61,12 @@ fn likely_target(typed: &str) -> Option<String> {
     if typed.starts_with("webgl") {
         return Some(if digits.starts_with('2') { "essl300" } else { "essl100" }.to_owned());
     }
+    if typed.starts_with("webgpu") || typed.starts_with("wgpu") {
+        return Some("wgsl".to_owned());
+    }
+    if typed.starts_with("metal") {
+        return Some("msl".to_owned());
+    }
     if typed.starts_with("vulkan") || typed == "spv" {
         return Some("spirv".to_owned());
     }

@@ -205,3 +205,8 @@ pub(super) fn root_version(text: &str) -> Result<RootVersion, String> {
         _ => Err("expected 1.0 or 1.1, or rootsig_1_0 or rootsig_1_1".into()),
     }
 }
+
+#[cfg(feature = "naga")]
+pub(super) fn metal_version(text: &str) -> Result<crate::MetalVersion, String> {
+    text.parse().map_err(|_| "expected 2.1, 2.2, 2.3, 2.4, 3.0, 3.1, 3.2 or 4.0".to_owned())
+}

@@ -47,6 +47,8 @@ pub struct Options {
     pub joins_locations: bool,
     /// Whether a pixel shader's `inout` colours read the render target, and not a varying.
     pub framebuffer_fetch: bool,
+    /// Whether a texture that is compared is another resource than one that is not, as in WebGPU.
+    pub has_depth_textures: bool,
 }
 
 /// Why stages are not one pipeline.
@@ -89,7 +91,7 @@ pub fn link<Contents: Eq + Hash>(
         let (earlier, later) = stages.split_at_mut(reader);
         warnings[reader] = varyings::link(earlier[reader - 1], later[0], options)?;
     }
-    resources::bind(stages, &options.bindings, contents)?;
+    resources::bind(stages, options, contents)?;
     Ok(warnings)
 }
 

@@ -3,10 +3,10 @@
 //! Direct3D has registers for each stage. A resource keeps the binding of its register unless another
 //! resource has that already, and then takes the next one that nothing in the pipeline wants.
 
-use super::Error;
+use super::{Error, Options};
 use dxbc_ir::{
     Binding, BindingError, BindingRules, BufferKind, Count, GlobalId, GlobalKind, ImageType,
-    Module, RegisterClass, assign_bindings,
+    Module, RegisterClass, Usage, assign_bindings,
 };
 use foldhash::{HashMap, HashSet};
 use std::hash::Hash;
@@ -19,6 +19,7 @@ struct Identity<Contents> {
     is_counter: bool,
     count: Count,
     image: Option<ImageType>,
+    is_depth: bool,
     buffer: Option<BufferKind>,
     contents: Contents,
     /// Stripped bytecode has only registers for names, and of those the stages share only UAVs.
@@ -39,15 +40,16 @@ struct Use<Contents> {
 
 pub(super) fn bind<Contents: Eq + Hash>(
     stages: &mut [&mut Module],
-    rules: &BindingRules,
+    options: &Options,
     contents: impl Fn(usize, GlobalId) -> Contents,
 ) -> Result<(), Error> {
-    let mut uses = Vec::new();
+    let (rules, mut uses) = (&options.bindings, Vec::new());
     for (stage, module) in stages.iter().enumerate() {
         let bindings = assign_bindings(module, rules)?;
         let used = module.global_ids().filter(|&id| module.usage(id).is_used());
         uses.extend(used.filter_map(|global| {
-            let identity = identify(module, stage, global, contents(stage, global))?;
+            let mut identity = identify(module, stage, global, contents(stage, global))?;
+            identity.is_depth &= options.has_depth_textures;
             Some(Use {
                 stage,
                 global,
@@ -84,6 +86,7 @@ fn identify<Contents>(
         is_counter: resource.counter_of.is_some(),
         count: resource.count,
         image: module[global].image(),
+        is_depth: module.usage(global).contains(Usage::COMPARED),
         buffer: module[global].buffer().map(|it| it.kind),
         contents,
         only_in: (is_register_file || resource.is_nameless && class != RegisterClass::Unordered)

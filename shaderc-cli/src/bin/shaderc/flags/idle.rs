@@ -7,10 +7,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Extensions that promise another format, and the target that gives it.
-const EXTENSIONS: [(&str, &str); 3] = [
+const EXTENSIONS: [(&str, &str); 5] = [
     ("glsl essl vert frag geom comp tesc tese", "glsl450 or the like"),
     ("spvasm", "spvasm"),
     ("dxbc", "dxbc"),
+    ("wgsl", "wgsl"),
+    ("metal msl", "msl"),
 ];
 
 /// A warning for each flag that applies to none of `jobs`. Where the checks make it an error, that
