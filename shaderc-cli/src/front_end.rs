@@ -157,7 +157,7 @@ pub(crate) fn adapt(
         optimise::remove_dead_code(module);
         adapt::make_push_constants(module, register).map_err(Error::new)?;
     }
-    if let Some(register) = options.draw_buffer {
+    if let Some(register) = options.draw_register() {
         adapt::subtract_draw_bases(module, register);
     }
     // Here, since linking and reflection must see the resources that the host will bind.

@@ -141,7 +141,7 @@ pub struct Options {
     /// The constant buffer that is push constants in SPIR-V.
     pub push_constants: Option<Register>,
     /// A constant buffer in which the host gives each draw's first vertex and first instance, as two
-    /// `uint`s, in place of the target's own way to leave them out of the IDs.
+    /// `uint`s, in place of the target's own way to leave them out of the IDs. GLSL and DXBC ignore it.
     pub draw_buffer: Option<Register>,
     /// What each stream writes to buffers, by transform feedback.
     pub stream_output: Vec<StreamOutput>,
@@ -208,9 +208,14 @@ impl Options {
         }
     }
 
+    /// OpenGL's and Direct3D's instance IDs start from zero already.
+    pub(crate) fn draw_register(&self) -> Option<Register> {
+        self.draw_buffer.filter(|_| !matches!(self.target, Target::Glsl(_) | Target::Dxbc))
+    }
+
     /// The fixes that are left to a writer.
     fn writers_fixes(&self) -> Fixes {
-        if self.draw_buffer.is_some() { self.fixes - Fixes::DRAW_BASE } else { self.fixes }
+        if self.draw_register().is_some() { self.fixes - Fixes::DRAW_BASE } else { self.fixes }
     }
 
     #[cfg(feature = "naga")]
@@ -264,7 +269,7 @@ impl Options {
     ) -> glsl::Options {
         let mut options = glsl::Options::default();
         options.version = version;
-        options.fixes = self.writers_fixes();
+        options.fixes = self.fixes;
         options.flip_y = self.flip_y;
         options.dual_source_blend = self.dual_source_blend;
         options.small_integers = profile.is_some_and(|profile| profile.is_d3d9());
@@ -307,7 +312,6 @@ impl Options {
             (self.alpha_test.is_some(), "an alpha test"),
             (!self.stream_output.is_empty(), "stream output, which the host declares in Direct3D,"),
             (self.push_constants.is_some(), "a block of push constants"),
-            (self.draw_buffer.is_some(), "a buffer with the bases of a draw"),
             (self.glslang.is_some(), "glslang's numbering"),
         ];
         match settings.into_iter().find(|it| it.0 && self.target == Target::Dxbc) {

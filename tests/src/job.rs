@@ -256,6 +256,8 @@ pub enum Code {
     Spirv(Vec<u32>),
     /// GLSL source, with what its names stand for.
     Glsl(Box<crate::opengl::Glsl>),
+    /// What naga has read, with what it binds.
+    Naga(Box<crate::webgpu::Loaded>),
 }
 
 /// One stage of a pipeline.

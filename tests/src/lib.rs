@@ -13,6 +13,7 @@ pub mod shader_test;
 pub mod sm1;
 pub mod validate;
 pub mod vulkan;
+pub mod webgpu;
 
 /// Says that the current test leaves something out. Unlike `eprintln!`, it shows when a test passes.
 pub fn note_skip(reason: &str) {

@@ -2,7 +2,7 @@
 
 use crate::job::{Binding, Code, Command, Draw, Error, Job, Pass, ResourceId, Shader, Stage, View};
 use crate::opengl::{self, Api, Glsl};
-use crate::{validate, vulkan};
+use crate::{validate, vulkan, webgpu};
 use dxbc_parse::{Checksum, Container, sm1};
 use shaderc_cli::{Compiled, ImageFormat, Options, Profile, Target, Vulkan};
 
@@ -13,6 +13,10 @@ pub enum Route {
     Spirv(Vulkan, &'static str),
     /// GLSL for this target.
     Glsl(&'static str),
+    /// WGSL, which naga reads back and writes as SPIR-V.
+    Wgsl,
+    /// SPIR-V for wgpu, which naga reads and writes again.
+    Wgpu,
     /// Another route, with the whole optimiser.
     Optimised(&'static Route),
     /// Our own DXBC, and then SPIR-V of that.
@@ -27,6 +31,7 @@ impl Route {
     pub fn run(self, job: &mut Job) -> Result<(), Error> {
         match self {
             Route::Spirv(..) => vulkan::run(job),
+            Route::Wgsl | Route::Wgpu => webgpu::run(job),
             Route::Glsl(_) => opengl::run(job, if self.is_es() { Api::Es } else { Api::Desktop }),
             Route::Optimised(_) | Route::Dxbc { .. } => self.plain().run(job),
         }
@@ -61,6 +66,9 @@ pub const OPTIMISED_ROUTES: [Route; 4] = [
     Route::Optimised(&ROUTES[2]),
     Route::Optimised(&ROUTES[3]),
 ];
+
+/// The ways to WebGPU.
+pub const WEBGPU_ROUTES: [Route; 3] = [Route::Wgsl, Route::Optimised(&Route::Wgsl), Route::Wgpu];
 
 /// Through DXBC, optimised and not.
 pub const DXBC_ROUTES: [Route; 2] =
@@ -139,7 +147,10 @@ impl Rig {
     #[track_caller]
     pub fn check(&self, check: impl FnMut(&Job, Route)) {
         let [new_vulkan, _, desktop, _] = OPTIMISED_ROUTES;
-        self.check_by(&[&ROUTES[..], &[new_vulkan, desktop], &DXBC_ROUTES].concat(), check);
+        self.check_by(
+            &[&ROUTES[..], &[new_vulkan, desktop, Route::Wgsl, Route::Wgpu], &DXBC_ROUTES].concat(),
+            check,
+        );
     }
 
     /// As [`Self::check`], by these routes only.
@@ -223,7 +234,9 @@ impl Rig {
         options.optimise = matches!(route, Route::Optimised(_));
         let route = route.plain();
         match (route, command) {
-            (Route::Glsl(_), _) => options.image_formats = self.image_formats(bindings),
+            (Route::Glsl(_) | Route::Wgsl | Route::Wgpu, _) => {
+                options.image_formats.extend(self.image_formats(bindings))
+            }
             (_, Command::Draw(Draw { base_vertex: 0, base_instance: 0, .. })) => {
                 vulkan::spare_draw_parameters(&mut options)
             }
@@ -251,11 +264,12 @@ impl Rig {
     fn image_formats(&self, bindings: &[Binding]) -> Vec<(String, ImageFormat)> {
         let format_of = |binding: &Binding| {
             let format = match *binding.views.first()? {
-                View::StorageTexelBuffer(_, format) => format,
+                View::TexelBuffer(_, format) | View::StorageTexelBuffer(_, format) => format,
                 View::StorageTexture(id) => self.job.resources[id.0].texture?.format,
                 _ => return None,
             };
-            Some((format!("u{}", binding.binding % 128), format.for_images()?))
+            let class = if binding.binding < 128 { 't' } else { 'u' };
+            Some((format!("{class}{}", binding.binding % 128), format.for_images()?))
         };
         bindings.iter().filter_map(format_of).collect()
     }
@@ -300,19 +314,23 @@ pub fn to_dxbc(shader: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
     Ok(compiled.code.to_bytes().to_vec())
 }
 
-/// GLSL that lacks something is like a driver that does.
+/// A language that lacks something is like a driver that does.
 fn compile(bytes: &[u8], options: &mut Options, route: Route) -> Result<Compiled, Error> {
     options.profile = stated_profile(bytes);
     match route {
         Route::Spirv(vulkan, _) => options.vulkan = vulkan,
         Route::Glsl(target) => options.target = target.parse().expect("it is a target"),
+        Route::Wgsl => webgpu::as_wgsl(options),
+        Route::Wgpu => webgpu::as_spirv(options),
         _ => return compile(bytes, options, route.plain()),
     }
     shaderc_cli::compile(bytes, options).map_err(|error| {
         match error.to_string().split_once(" express ") {
-            Some((_, what)) if !what.contains("internal") => {
-                Error::Unsupported(format!("GLSL for {what}"))
-            }
+            Some((_, what)) if !what.contains("internal") => Error::Unsupported(format!(
+                "{} for {}",
+                options.target,
+                what.lines().next().unwrap_or_default()
+            )),
             _ => panic!("{route:?}: {error}"),
         }
     })
@@ -326,6 +344,11 @@ fn translate(
     route: Route,
 ) -> Result<Code, Error> {
     let compiled = compile(bytes, options, route)?;
+    if let Route::Wgsl | Route::Wgpu = route {
+        return Ok(webgpu::load(&compiled)
+            .unwrap_or_else(|error| panic!("{route:?}, {stage:?}: {error}"))
+            .into());
+    }
     let Route::Spirv(_, environment) = route else {
         let glsl = Glsl::from_compiled(stage, &compiled);
         options.glsl.hull_modes =

@@ -41,6 +41,7 @@ pub(super) fn image_bounds(version: Version) -> ImageBounds {
     ImageBounds {
         knows_levels: has(Feature::QueryLevels),
         knows_samples: has(Feature::QuerySamples),
+        knows_layers: true,
         // OpenGL 4.6, section 8.26. ES leaves the alpha of such a load undefined.
         has_safe_storage: !version.is_es(),
     }

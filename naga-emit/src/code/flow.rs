@@ -151,7 +151,6 @@ impl Code<'_, '_> {
             return Some(self.read(is_done));
         }
         let is_endless = !open.has_break && open.returns_before == self.returns;
-        self.may_run_off |= is_endless;
         is_endless.then(|| self.number(Type::BOOL, 0))
     }
 

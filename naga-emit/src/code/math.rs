@@ -96,10 +96,6 @@ impl Code<'_, '_> {
 
     fn formula(&mut self, math: Math, ty: Type, terms: &[Term]) -> Term {
         match (math, terms) {
-            (Math::Neg, &[term]) if ty.scalar() == Some(Scalar::Uint) => {
-                let zero = self.number(ty, 0);
-                self.binary(Binary::Subtract, zero, term)
-            }
             (Math::Neg, &[term]) => self.unary(Unary::Negate, term),
             (Math::Not, &[term]) if ty.scalar() == Some(Scalar::Bool) => {
                 self.unary(Unary::LogicalNot, term)

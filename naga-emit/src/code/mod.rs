@@ -34,8 +34,6 @@ struct Code<'a, 'm> {
     /// By expression.
     facts: Vec<Facts>,
     returns: u32,
-    /// Whether WGSL takes some point to be reachable that is not.
-    may_run_off: bool,
     /// For the entry point, what it returns.
     outputs: Option<entry::Outputs>,
 }
@@ -61,6 +59,16 @@ pub(crate) fn function(declared: &mut Declarations<'_>, id: FunctionId) -> naga:
     code.finish(id)
 }
 
+/// naga does not see that a loop or a switch always returns, and wants a `return` after it.
+fn plainly_returns(block: &Block) -> bool {
+    match block.last() {
+        Some(Statement::If { accept, reject, .. }) => {
+            plainly_returns(accept) && plainly_returns(reject)
+        }
+        last => matches!(last, Some(Statement::Return { .. })),
+    }
+}
+
 impl<'a, 'm> Code<'a, 'm> {
     fn new(declared: &'a mut Declarations<'m>) -> Self {
         let diagnostic_filter_leaf = declared.out.diagnostic_filter_leaf;
@@ -76,7 +84,6 @@ impl<'a, 'm> Code<'a, 'm> {
             globals: HashMap::default(),
             facts: Vec::new(),
             returns: 0,
-            may_run_off: false,
             outputs: None,
         }
     }
@@ -91,9 +98,7 @@ impl<'a, 'm> Code<'a, 'm> {
                 break;
             }
         }
-        let has_returned = matches!(self.block.last(), Some(Statement::Return { .. }));
-        if let Some(result) = self.out.result.as_ref().filter(|_| self.may_run_off && !has_returned)
-        {
+        if let Some(result) = self.out.result.as_ref().filter(|_| !plainly_returns(&self.block)) {
             let value = Some(self.add(Expression::ZeroValue(result.ty), Type::VOID).handle);
             self.push(Statement::Return { value });
         }

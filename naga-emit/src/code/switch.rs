@@ -91,6 +91,5 @@ impl Code<'_, '_> {
             first,
             vec![Case { labels: vec![SwitchValue::Default], body: row, runs_on: false }],
         );
-        self.may_run_off = true;
     }
 }

@@ -79,6 +79,14 @@ impl Declarations<'_> {
         handle
     }
 
+    /// The bytes of each group-shared variable, which both targets round up to a multiple of 16.
+    pub(crate) fn shared_sizes(&mut self) -> Vec<u32> {
+        let variables = self.out.global_variables.iter().map(|(_, it)| it);
+        let types: Vec<_> =
+            variables.filter(|it| it.space == AddressSpace::WorkGroup).map(|it| it.ty).collect();
+        types.into_iter().map(|ty| self.layout_of(ty).size.next_multiple_of(16)).collect()
+    }
+
     /// The variable of a global. An input or output gets a private one.
     pub(crate) fn variable(&mut self, id: GlobalId) -> Handle<naga::GlobalVariable> {
         if let Some(&known) = self.globals.get(&id) {

@@ -12,7 +12,7 @@ pub(crate) use resources::{Placed, place_resources};
 
 use crate::Language;
 use crate::declare::{Declarations, Signature};
-use dxbc_ir::{GlobalId, Module, Register, Scalar, Stage};
+use dxbc_ir::{GlobalId, Interpolation, Module, Register, Sampling, Scalar, Stage};
 use naga::Binding;
 use std::collections::BTreeMap;
 
@@ -40,6 +40,9 @@ pub struct Interface {
     /// For Metal, the buffer that tells it how long its other buffers are.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub sizes_buffer: Option<SizesBuffer>,
+    /// For Metal, the bytes to give `setThreadgroupMemoryLength` at each index from 0.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub threadgroup_memory: Vec<u32>,
 }
 
 /// One buffer, texture or sampler.
@@ -148,6 +151,10 @@ pub struct Varying {
     pub scalar: Scalar,
     /// How many numbers it has.
     pub components: u32,
+    /// How it varies, which WebGPU wants to be the same on both sides.
+    pub interpolation: Interpolation,
+    /// Where it is evaluated, which must be the same too.
+    pub sampling: Sampling,
 }
 
 /// A value that a host may replace when it creates a pipeline.
@@ -181,6 +188,7 @@ impl Interface {
             interface.add_needs(declared, signature);
         } else {
             interface.sizes_buffer = slots::sizes_buffer(declared, &interface.resources);
+            interface.threadgroup_memory = declared.shared_sizes();
         }
         interface
     }
@@ -211,7 +219,16 @@ fn varyings(ir: &Module, declared: &[(GlobalId, Binding)]) -> Vec<Varying> {
             return None;
         };
         let (semantic, ty) = (format!("{}{}", &ir[it.semantic], it.semantic_index), ir[*id].ty);
-        Some(Varying { semantic, location, scalar: ty.scalar()?, components: ty.width() })
+        let (interpolation, is_flat) = (it.interpolation, it.interpolation == Interpolation::Flat);
+        let sampling = if is_flat { Sampling::Center } else { it.sampling };
+        Some(Varying {
+            semantic,
+            location,
+            scalar: ty.scalar()?,
+            components: ty.width(),
+            interpolation,
+            sampling,
+        })
     };
     let mut varyings: Vec<_> = declared.iter().filter_map(record).collect();
     varyings.sort_by_key(|it| it.location);

@@ -4,7 +4,7 @@ use super::{BufferType, Interface, Layout, Place, Varying};
 use crate::declare::{Declarations, Signature};
 use dxbc_ir::Stage;
 use dxbc_ir::legalise::webgpu::Tier;
-use naga::{AddressSpace, Binding, BuiltIn};
+use naga::{Binding, BuiltIn};
 
 impl Interface {
     pub(super) fn add_needs(&mut self, declared: &mut Declarations<'_>, signature: &Signature) {
@@ -68,11 +68,8 @@ impl Interface {
         self.need("maxComputeWorkgroupSizeX", 256, x);
         self.need("maxComputeWorkgroupSizeY", 256, y);
         self.need("maxComputeInvocationsPerWorkgroup", 256, x.saturating_mul(y).saturating_mul(z));
-        let variables = declared.out.global_variables.iter().map(|(_, it)| it);
-        let shared: Vec<_> =
-            variables.filter(|it| it.space == AddressSpace::WorkGroup).map(|it| it.ty).collect();
-        let sizes = shared.into_iter().map(|ty| declared.layout_of(ty).size.next_multiple_of(16));
-        self.need("maxComputeWorkgroupStorageSize", 16_384, sizes.fold(0, u32::saturating_add));
+        let bytes = declared.shared_sizes().into_iter().fold(0, u32::saturating_add);
+        self.need("maxComputeWorkgroupStorageSize", 16_384, bytes);
     }
 }
 

@@ -82,8 +82,10 @@ impl Survey<'_> {
             }
             ResourceKind::Sampler => Layout::Sampler { kind: SamplerType::Filtering },
             ResourceKind::Buffer(buffer) => {
-                // A vertex shader may not even declare a buffer that it could write.
-                let is_writable = self.ir[id].is_writable() && self.ir.stage != Stage::Vertex;
+                // In WebGPU a vertex shader may not even declare a buffer that it could write.
+                let is_written = self.ir.usage(id).intersects(Usage::WRITTEN | Usage::ATOMIC);
+                let is_writable =
+                    is_written || self.ir[id].is_writable() && self.ir.stage != Stage::Vertex;
                 let kind = match buffer.kind {
                     BufferKind::Storage if is_writable => BufferType::Storage,
                     BufferKind::Storage => BufferType::ReadOnlyStorage,

@@ -49,7 +49,7 @@ impl Shader<'_> {
             id: Id(self.ids.variable(from.global)),
             set,
             binding,
-            register: Some(source.register.into()),
+            register: Some(source.origin.map_or(source.register, |it| it.register).into()),
             kind: descriptor_kind(source.kind),
             count: length.unwrap_or(1),
             array: length.into_iter().map(types::count).collect(),

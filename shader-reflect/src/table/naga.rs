@@ -11,6 +11,12 @@ pub(super) fn write(f: &mut Formatter<'_>, api: &str, interface: &Interface) -> 
     section(f, &format!("{api} bindings"), interface.resources.iter().map(resource).chain(sizes))?;
     section(f, &format!("{api} inputs"), interface.inputs.iter().map(varying))?;
     section(f, &format!("{api} outputs"), interface.outputs.iter().map(varying))?;
+    let lengths = interface.threadgroup_memory.iter().enumerate();
+    section(
+        f,
+        "Metal threadgroup memory",
+        lengths.map(|(at, bytes)| format!("{at}: {bytes} bytes")),
+    )?;
     let constants = interface.constants.iter().map(|it| format!("{}: {}", it.id, it.name));
     section(f, "WebGPU constants", constants)?;
     section(f, "WebGPU features", &interface.features)?;

@@ -15,8 +15,8 @@ pub enum Scope {
     Vulkan,
     /// The same, and WGSL.
     Bindings,
-    /// The targets whose entry point need not be `main`.
-    EntryName,
+    /// SPIR-V, WGSL and Metal.
+    SpirvOrNaga,
     Metal,
     /// SPIR-V, and the `#line` directives that `-g` gives GLSL.
     DebugInformation,
@@ -64,7 +64,7 @@ impl Scope {
             (Scope::Bindings, _) => {
                 Scope::Vulkan.covers(subject) || options.consumer() == Some(Consumer::Wgsl)
             }
-            (Scope::EntryName, target) => is_spirv || target.is_nagas(),
+            (Scope::SpirvOrNaga, target) => is_spirv || target.is_nagas(),
             (Scope::Metal, _) => options.consumer() == Some(Consumer::Metal),
             (Scope::Translation, target) => target != Target::Dxbc,
             (Scope::DebugInformation, Target::Dxbc) => true,
@@ -95,7 +95,7 @@ impl Scope {
             Scope::Bytecode => "Direct3D 9 bytecode",
             Scope::Spirv | Scope::Vulkan | Scope::DebugInformation => "SPIR-V targets",
             Scope::Bindings => "SPIR-V and WGSL",
-            Scope::EntryName => "SPIR-V, WGSL and Metal",
+            Scope::SpirvOrNaga => "SPIR-V, WGSL and Metal",
             Scope::Metal => "Metal",
             Scope::Translation => "the targets other than DXBC",
             Scope::Glsl => "GLSL targets",

@@ -249,9 +249,10 @@ impl Settings {
             (self.semantic_decorations, "--semantic-decorations", Scope::Spirv),
             (self.denormal_modes, "--denormal-modes", Scope::Spirv),
             (self.target_env.is_some(), "--target-env", Scope::Vulkan),
-            (self.entry_name.is_some(), "--entry-name", Scope::EntryName),
+            (self.entry_name.is_some(), "--entry-name", Scope::SpirvOrNaga),
             #[cfg(feature = "naga")]
             (self.metal_version.is_some(), "--metal-version", Scope::Metal),
+            (self.draw_buffer.is_some(), "--draw-buffer", Scope::SpirvOrNaga),
             (self.push_constants.is_some(), "--push-constants", Scope::Vulkan),
             (!self.shift.is_empty(), "--shift", Scope::Bindings),
             (!self.bind.is_empty(), "--bind", Scope::Bindings),

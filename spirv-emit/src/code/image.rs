@@ -31,6 +31,10 @@ impl Writer<'_> {
             return 0;
         };
         let access = Access { op, given, global, image, result: module[value].ty };
+        if self.options.for_wgpu && image.arrayed {
+            // naga takes the layer off a coordinate, and panics unless the shorter type is declared.
+            self.ty(Type::vector(Scalar::Int, image.axes()));
+        }
         self.out.needs.image_operation(module, op, &given);
         match op.action {
             ImageAction::Sample | ImageAction::SampleProjected => self.sample(&access),

@@ -70,7 +70,12 @@ impl Varying {
         let (interpolation, sampling) = (Interpolation::Perspective, Sampling::Center);
         let mut varying =
             Varying { global: id, side, ty: module[id].ty, place, interpolation, sampling };
-        if module.stage == Stage::Pixel && !side.is_output() {
+        // WebGPU wants both stages to say the same.
+        let is_passed_on = options.for_wgpu
+            && module.stage == Stage::Vertex
+            && side.is_output()
+            && source.builtin.is_none();
+        if module.stage == Stage::Pixel && !side.is_output() || is_passed_on {
             varying.interpolate_as(source);
         }
         varying

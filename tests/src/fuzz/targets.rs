@@ -142,7 +142,14 @@ fn chosen([version, flags]: [u8; 2]) -> (Options, glsl::Version) {
 fn compile(file: &[u8], stage: Stage, mut options: Options, version: glsl::Version) -> Vec<Output> {
     let (mut compiler, mut outputs) = (Compiler::default(), Vec::new());
     let newest = glsl::Version::default();
-    for target in [Target::Spirv, Target::Dxbc, Target::Glsl(version), Target::Glsl(newest)] {
+    for target in [
+        Target::Spirv,
+        Target::Dxbc,
+        Target::Wgsl,
+        Target::Msl,
+        Target::Glsl(version),
+        Target::Glsl(newest),
+    ] {
         options.target = target;
         match compiler.compile(file, &options) {
             Ok(compiled) => {

@@ -28,10 +28,12 @@ enum Fault {
     Lacking(String),
 }
 
-/// The construct that an error says a later target has.
+/// The construct that an error says another target has.
 fn lacking(message: &str) -> Option<&str> {
     let named = || Some(message.split_once(" cannot express ")?.1.split_once("; the lowest")?.0);
-    named().or(message.contains("needs an image format").then_some("typed UAVs without a format"))
+    named()
+        .or(crate::webgpu::lacking(message))
+        .or(message.contains("needs an image format").then_some("typed UAVs without a format"))
 }
 
 struct Source {
@@ -121,7 +123,7 @@ impl Machine {
             (_, Some(role), _) => {
                 self.resources.insert((role, slot()), Declared::parse(role, section));
                 self.replay = None;
-                if role == Role::Unordered && self.is_es() {
+                if self.needs_format(role) {
                     self.sources.iter_mut().for_each(|source| source.compiled = None);
                 }
             }
@@ -196,10 +198,11 @@ impl Machine {
         options.profile = format!("{prefix}_{major}_{minor}").parse().ok();
         options.half_pixel = self.is_d3d9();
         options.alpha_test = self.alpha_test.map(|it| it.0);
-        let uavs =
-            self.resources.iter().filter(|((role, _), _)| *role == Role::Unordered && self.is_es());
-        let formats =
-            uavs.filter_map(|((_, slot), it)| Some((format!("u{slot}"), it.format.for_images()?)));
+        let views = self.resources.iter().filter(|((role, _), _)| self.needs_format(*role));
+        let formats = views.filter_map(|(&(role, slot), it)| {
+            let class = if role == Role::Unordered { 'u' } else { 't' };
+            Some((format!("{class}{slot}"), it.format.for_images()?))
+        });
         options.image_formats = formats.collect();
         if let Some(hull) = self.source(Stage::Hull).filter(|_| stage == Stage::Domain) {
             let hull = shaderc_cli::compile(hull, &self.options(Stage::Hull));
@@ -209,11 +212,17 @@ impl Machine {
         options
     }
 
-    /// Only ES needs the formats of typed UAVs.
-    fn is_es(&self) -> bool {
+    /// ES needs the formats of typed UAVs, and WGSL those of all typed buffers too.
+    fn needs_format(&self, role: Role) -> bool {
         let mut options = Options::default();
         (self.backend.configure)(&mut options);
-        matches!(options.target, Target::Glsl(version) if version.is_es())
+        match options.target {
+            Target::Glsl(version) => version.is_es() && role == Role::Unordered,
+            _ if options.for_wgpu || options.target == Target::Wgsl => {
+                matches!(role, Role::Unordered | Role::ShaderResource)
+            }
+            _ => false,
+        }
     }
 
     fn compile(&mut self, stage: Stage) -> Result<Shader, Fault> {

@@ -12,7 +12,7 @@ mod tally;
 
 use crate::job::{self, Code, Job};
 use crate::opengl::{self, Api, Glsl};
-use crate::{corpus, validate, vulkan};
+use crate::{corpus, validate, vulkan, webgpu};
 use shaderc_cli::Options;
 use std::path::Path;
 use std::sync::Mutex;
@@ -92,6 +92,23 @@ pub const OPTIMISED_GLSL450: Backend = Backend {
     ..GLSL450
 };
 
+/// WGSL, which naga reads back and writes as SPIR-V.
+pub const WGSL: Backend = Backend {
+    name: "wgsl",
+    known_failures: &["hlsl"],
+    models: LATER_MODELS,
+    configure: webgpu::as_wgsl,
+    validate: |_, compiled| webgpu::load(&compiled).map(Code::from),
+    run: webgpu::run,
+};
+
+/// SPIR-V for wgpu, which naga reads and writes again.
+pub const WGPU: Backend = Backend { name: "wgpu", configure: webgpu::as_spirv, ..WGSL };
+
+/// [`WGSL`] at Shader Model 3.
+pub const MODEL_3_WGSL: Backend =
+    Backend { name: "sm3-wgsl", known_failures: &["direct3d9"], models: &[(3, 0)], ..WGSL };
+
 /// [`SPIRV`] at Shader Model 2.
 pub const MODEL_2_SPIRV: Backend = Backend {
     name: "sm2-spirv",
@@ -129,7 +146,11 @@ impl Backend {
         let mut findings = self.run_script(text);
         assert!(findings.iter().any(|it| it.kind == Kind::Probe), "{name} probes nothing");
         findings.retain(|it| match &it.outcome {
-            Outcome::Skipped(reason) if reason.starts_with("the driver lacks") => {
+            Outcome::Skipped(reason)
+                if reason.starts_with("the driver lacks")
+                    || [WGSL.name, WGPU.name].contains(&self.name)
+                        && reason.starts_with("the target lacks") =>
+            {
                 crate::note_skip(reason);
                 false
             }

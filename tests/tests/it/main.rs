@@ -31,5 +31,5 @@ mod spirv_edit;
 mod spirv_input;
 mod spirv_reflect;
 mod translate_corpus;
-mod wgpu;
+mod webgpu;
 mod writers;

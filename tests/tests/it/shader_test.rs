@@ -1,8 +1,8 @@
 //! The `.shader_test` scripts of the corpus and of `fixtures/scripts`, on each back end.
 
 use shader_tests::shader_test::{
-    DXBC, ESSL310, GLSL450, Kind, MODEL_2_SPIRV, MODEL_3_SPIRV, OPTIMISED_GLSL450, OPTIMISED_SPIRV,
-    Outcome, SPIRV,
+    DXBC, ESSL310, GLSL450, Kind, MODEL_2_SPIRV, MODEL_3_SPIRV, MODEL_3_WGSL, OPTIMISED_GLSL450,
+    OPTIMISED_SPIRV, Outcome, SPIRV, WGPU, WGSL,
 };
 
 #[test]
@@ -41,6 +41,21 @@ fn scripts_hold_at_shader_model_3() {
 }
 
 #[test]
+fn scripts_hold_in_wgsl() {
+    WGSL.check_corpus();
+}
+
+#[test]
+fn scripts_hold_in_wgsl_at_shader_model_3() {
+    MODEL_3_WGSL.check_corpus();
+}
+
+#[test]
+fn scripts_hold_for_wgpu() {
+    WGPU.check_corpus();
+}
+
+#[test]
 fn scripts_hold_in_dxbc() {
     DXBC.check_corpus();
 }
@@ -51,7 +66,7 @@ fn our_own_scripts_hold() {
     {
         let file = file.unwrap();
         let script = std::fs::read_to_string(file.path()).unwrap();
-        for backend in [SPIRV, GLSL450, OPTIMISED_SPIRV, OPTIMISED_GLSL450, DXBC] {
+        for backend in [SPIRV, GLSL450, OPTIMISED_SPIRV, OPTIMISED_GLSL450, DXBC, WGSL, WGPU] {
             backend
                 .check_script(&format!("{} {}", backend.name, file.file_name().display()), &script);
         }

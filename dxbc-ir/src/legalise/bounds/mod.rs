@@ -37,13 +37,20 @@ pub struct ImageBounds {
     pub knows_levels: bool,
     /// It can ask for the number of samples. Otherwise a sample is taken to exist.
     pub knows_samples: bool,
+    /// It can ask for the number of layers. Otherwise a layer is taken to exist.
+    pub knows_layers: bool,
     /// Its storage images already behave as Direct3D's.
     pub has_safe_storage: bool,
 }
 
 impl Default for ImageBounds {
     fn default() -> ImageBounds {
-        ImageBounds { knows_levels: true, knows_samples: true, has_safe_storage: false }
+        ImageBounds {
+            knows_levels: true,
+            knows_samples: true,
+            knows_layers: true,
+            has_safe_storage: false,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Access, Answer, ImageBounds, Known};
 use crate::{
     Builder, Cursor, Dimension, Flags, ImageAction, ImageOperands, ImageType, ImageUsage, Math, Op,
-    Scalar, Value,
+    Scalar, Swizzle, Value,
 };
 
 pub(super) fn test(
@@ -67,7 +67,14 @@ impl Texel<'_, '_> {
         asked.level = self.image.has_levels().then(|| level.unwrap_or_else(|| b.int(0)));
         let (size, unsigned) =
             (b.image(ImageAction::Size, &asked), b.bitcast(coordinate, Scalar::Uint));
-        let mut is_inside = b.math(Math::Lt, &[unsigned, size]);
+        let width = if self.bounds.knows_layers {
+            self.image.coordinate_width()
+        } else {
+            self.image.axes()
+        };
+        let compared =
+            [unsigned, size].map(|it| b.swizzle(it, Swizzle::new(0..width.min(b.ty(it).width()))));
+        let mut is_inside = b.math(Math::Lt, &compared);
         if b.ty(is_inside).width() > 1 {
             is_inside = b.math(Math::All, &[is_inside]);
         }

@@ -17,8 +17,12 @@ pub(super) fn stage(module: &Module) -> Result<(), Lack> {
 }
 
 /// Judges the resources as they are declared, before any is changed.
-pub(super) fn resources_as_declared(module: &Module) -> Result<(), Lack> {
+pub(super) fn resources_as_declared(module: &Module, consumer: Consumer) -> Result<(), Lack> {
     for (id, resource) in resources(module) {
+        let is_written = module.usage(id).intersects(Usage::WRITTEN | Usage::ATOMIC);
+        if is_written && (module.stage, consumer) == (Stage::Vertex, Consumer::Wgsl) {
+            return Err(Lack::of_global(module, id, "writing a UAV in a vertex shader"));
+        }
         if let Some(what) = lacking_resource(module.stage, &resource, module.usage(id)) {
             return Err(Lack::of_global(module, id, what));
         }
@@ -40,9 +44,6 @@ fn lacking_resource(stage: Stage, resource: &Resource, usage: Usage) -> Option<&
     // All accesses to a buffer with atomic operations become atomic, and so are coherent.
     let is_shared = usage.contains(Usage::READ | Usage::WRITTEN) && !usage.contains(Usage::ATOMIC);
     match resource.kind {
-        _ if stage == Stage::Vertex && usage.intersects(Usage::WRITTEN | Usage::ATOMIC) => {
-            Some("writing a UAV in a vertex shader")
-        }
         _ if resource.rasterizer_ordered && stage == Stage::Pixel => {
             Some("rasteriser-ordered views")
         }
@@ -100,8 +101,23 @@ pub(super) fn code(module: &Module, consumer: Consumer) -> Result<(), Lack> {
         if has_doubles(&value) || module.operands(value).iter().any(has_doubles) {
             return Some("doubles");
         }
+        if consumer == Consumer::Wgpu && reads_layer_count(module, value) {
+            return Some("the number of a texture's layers in SPIR-V; it takes it in WGSL");
+        }
         lacking_operation(module, value, consumer)
     })
+}
+
+fn reads_layer_count(module: &Module, user: Value) -> bool {
+    let has_layers = |&size: &Value| {
+        matches!(module[size].op, Op::Image(op) if op.action == ImageAction::Size)
+            && module
+                .root_global(size)
+                .and_then(|id| module[id].image())
+                .is_some_and(|it| it.arrayed)
+    };
+    module.operands(user).iter().any(has_layers)
+        && !matches!(module[user].op, Op::Swizzle(lanes) if lanes.lanes().all(|lane| lane < 2))
 }
 
 fn types_with_doubles(module: &Module) -> Vec<bool> {
@@ -128,6 +144,7 @@ fn lacking_varying(varying: &Varying, consumer: Consumer) -> Option<&'static str
         }
         PointCoord if consumer == Consumer::Wgsl => "the position within a point sprite",
         ClipDistance if varying.side == Side::Input => "a clip distance as a pixel shader's input",
+        Coverage if consumer == Consumer::Wgpu => "`SV_Coverage` in SPIR-V; it takes it in WGSL",
         CullDistance => "`SV_CullDistance`",
         Layer => "`SV_RenderTargetArrayIndex`",
         Viewport => "`SV_ViewportArrayIndex`",

@@ -1,7 +1,7 @@
 //! The formats of storage textures, which WebGPU wants in the shader and checks at binding.
 
-use super::{Consumer, Lack, first_use, resource_mut, resources};
-use crate::diagnostic::{Diagnostic, TextRange};
+use super::{Consumer, Lack, resource_mut, resources, warning};
+use crate::diagnostic::Diagnostic;
 use crate::{
     Channels, Encoding, GlobalId, ImageFormat, ImageUsage, Module, Norm, Resource, ResourceKind,
     Scalar, Usage,
@@ -80,12 +80,8 @@ pub(super) fn of_element(resource: &Resource, scalar: Scalar) -> Channels {
 }
 
 pub(super) fn assumption(module: &Module, id: GlobalId, channels: Channels) -> Diagnostic {
-    let name = module[module[id].name].escape_debug();
     let message = format!(
-        "`{name}` has no stated format, so it takes {channels} from its element type; \
-         --image-format states one"
+        "has no stated format, so it takes {channels} from its element type; --image-format states one"
     );
-    let span = first_use(module, id).and_then(|value| module.span(value));
-    let range = span.map(TextRange::from).unwrap_or_default();
-    Diagnostic::warning(range, message)
+    warning(module, id, &message)
 }

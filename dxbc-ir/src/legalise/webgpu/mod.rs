@@ -40,11 +40,11 @@ pub use samplers::Lookup;
 
 use super::{CopyTooLarge, ImageBounds};
 use crate::analysis::first_varying_barrier;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, TextRange};
 use crate::optimise::{self, Arithmetic, remove_dead_code};
 use crate::{
     BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Module, Remedy, Resource,
-    ResourceKind, Span, Value,
+    ResourceKind, Span, Usage, Value,
 };
 
 /// Who reads the result. All three get WebGPU's kinds of resource.
@@ -55,7 +55,7 @@ pub enum Consumer {
     Wgsl,
     /// Metal, through naga's writer.
     Metal,
-    /// wgpu, as SPIR-V. It also has arrays of resources and push constants.
+    /// wgpu, as SPIR-V. It also has push constants.
     Wgpu,
 }
 
@@ -120,20 +120,25 @@ impl Lack {
 /// Leaves only resources of the kinds that WebGPU binds, and warns of each format that it assumes.
 /// A second run changes nothing.
 pub fn settle_resources(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagnostic>, Error> {
+    // Code that nothing calls would keep the resources' old types.
+    let entry = module.entry;
+    optimise::remove_functions_but(module, entry.as_slice());
     remove_dead_code(module);
     resource_passes(module, consumer).map_err(|lack| lack.into_error(module, consumer))
 }
 
 fn resource_passes(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagnostic>, Lack> {
     check::stage(module)?;
-    check::resources_as_declared(module)?;
+    check::resources_as_declared(module, consumer)?;
     // Before arrays are split, so that each has one warning.
     let mut warnings = typed_buffers::make_storage(module)?;
     warnings.extend(formats::settle(module, consumer)?);
-    if consumer != Consumer::Wgpu {
+    if consumer == Consumer::Wgpu {
+        warnings.extend(unguarded_layers(module));
+    } else {
         bind_push_constants(module);
-        arrays::split(module)?;
     }
+    arrays::split(module)?;
     samplers::split_combined(module);
     images::make_plain(module)?;
     samplers::split_by_lookup(module);
@@ -154,7 +159,7 @@ pub fn legalise(
         see_through_variables(module);
     }
     varyings::make_plain(module, consumer, fixes);
-    settle_memory(module, fixes)?;
+    settle_memory(module, consumer, fixes)?;
     settle_discards(module, fixes);
     super::add_guards(module, fixes, &|guard| remedy(guard, consumer));
     // Last, since the guards test for NaN and have infinities.
@@ -176,7 +181,11 @@ fn see_through_variables(module: &mut Module) {
     remove_dead_code(module);
 }
 
-fn settle_memory(module: &mut Module, fixes: Fixes) -> Result<(), CopyTooLarge> {
+fn settle_memory(
+    module: &mut Module,
+    consumer: Consumer,
+    fixes: Fixes,
+) -> Result<(), CopyTooLarge> {
     // WGSL indexes a matrix by its stored vectors, and only then can a layout be judged.
     super::transpose_stored_matrices(module)?;
     let rules = |kind| {
@@ -188,7 +197,8 @@ fn settle_memory(module: &mut Module, fixes: Fixes) -> Result<(), CopyTooLarge> 
     atomics::match_signs(module);
     if fixes.contains(Fixes::BOUNDS) {
         fixed_arrays::guard(module);
-        super::guard_bounds(module, ImageBounds::default());
+        let knows_layers = consumer != Consumer::Wgpu;
+        super::guard_bounds(module, ImageBounds { knows_layers, ..Default::default() });
     }
     Ok(())
 }
@@ -215,6 +225,26 @@ fn remedy(guard: Guard, consumer: Consumer) -> Remedy {
         // A plain input is at the centre (WGSL, "Interpolation"), and a point is one pixel wide.
         SampleInput | PointSize => Remedy::Native,
     }
+}
+
+/// naga's reader of SPIR-V cannot count layers, so no guard can.
+fn unguarded_layers(module: &Module) -> impl Iterator<Item = Diagnostic> {
+    let is_addressed = |&id: &GlobalId| {
+        module[id].image().is_some_and(|it| it.arrayed)
+            && module.usage(id).intersects(Usage::FETCHED | Usage::WRITTEN)
+    };
+    let message = "is left to wgpu for a layer past its last, where Direct3D reads 0 and drops a write; WGSL has no such gap";
+    module.global_ids().filter(is_addressed).map(|id| warning(module, id, message))
+}
+
+/// A warning that starts with the name of a global, at its first use.
+fn warning(module: &Module, id: GlobalId, message: &str) -> Diagnostic {
+    let span = first_use(module, id).and_then(|value| module.span(value));
+    let name = module[module[id].name].escape_debug();
+    Diagnostic::warning(
+        span.map(TextRange::from).unwrap_or_default(),
+        format!("`{name}` {message}"),
+    )
 }
 
 /// WebGPU has no push constants, so they stay the constant buffer that they are in Direct3D.

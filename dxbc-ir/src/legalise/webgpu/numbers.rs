@@ -1,6 +1,6 @@
 //! The operations and constants that WGSL has no words for.
 //!
-//! It has no test for NaN or infinity and no high product, and a constant that is not finite is an
+//! It has no test for NaN or infinity, no unordered comparison, no unsigned negation and no high product, and a constant that is not finite is an
 //! error. Such a constant's bits go through a variable, which makes it a run-time value.
 //!
 //! ```text
@@ -17,19 +17,25 @@ const INFINITY: u32 = 0x7f80_0000;
 
 pub(super) fn spell_out(module: &mut Module) {
     rewrite(module, |cursor, value| {
-        let (Op::Math(math), Some([first, second, _])) =
-            (cursor[value].op, cursor[value].padded_operands())
-        else {
-            return;
-        };
-        let result = match (math, cursor[first].ty.scalar()) {
-            (Math::IsNan, Some(Scalar::Float)) => {
-                compare_magnitude(cursor.before(), Math::Gt, first)
+        let inst = cursor[value];
+        let Some([first, second, _]) = inst.padded_operands() else { return };
+        let takes_floats = cursor[first].ty.scalar() == Some(Scalar::Float);
+        let result = match inst.op {
+            Op::Math(Math::MulHigh) => high_product(cursor.before(), first, second),
+            Op::Math(Math::Neg) if inst.ty.scalar() == Some(Scalar::Uint) => {
+                let b = cursor.before();
+                let zero = b.zero(inst.ty);
+                b.emit(Op::Math(Math::Sub), inst.ty, &[zero, first])
             }
-            (Math::IsInf, Some(Scalar::Float)) => {
-                compare_magnitude(cursor.before(), Math::Eq, first)
+            _ if !takes_floats => return,
+            Op::Math(Math::IsNan) => compare_magnitude(cursor.before(), Math::Gt, first),
+            Op::Math(Math::IsInf) => compare_magnitude(cursor.before(), Math::Eq, first),
+            Op::Math(Math::Ne) => not_equal(cursor.before(), first, second),
+            Op::Convert if inst.ty.scalar() == Some(Scalar::Bool) => {
+                let b = cursor.before();
+                let zero = b.zero(b.ty(first));
+                not_equal(b, first, zero)
             }
-            (Math::MulHigh, _) => high_product(cursor.before(), first, second),
             _ => return,
         };
         cursor.replace(result);
@@ -45,6 +51,12 @@ fn compare_magnitude(b: &mut Builder<'_>, test: Math, float: Value) -> Value {
     let bits = b.bitcast(float, Scalar::Uint);
     let magnitude = b.math_with(Math::And, bits, 0x7fff_ffff);
     b.math_with(test, magnitude, INFINITY)
+}
+
+/// naga makes `!=` false for NaN. The builder would fold these two back into one.
+fn not_equal(b: &mut Builder<'_>, left: Value, right: Value) -> Value {
+    let is_equal = b.math(Math::Eq, &[left, right]);
+    b.emit(Op::Math(Math::Not), b.ty(is_equal), &[is_equal])
 }
 
 /// From halves of words (Warren, "Hacker's Delight", section 8-2).

@@ -1,6 +1,6 @@
 //! Gives each texture and sampler one type in WGSL, by splitting those that would need two.
 //!
-//! The new half takes the lowest free register of its class, and its [`Origin`] says what the host
+//! Assumes that arrays of resources have been split. The new half takes the lowest free register of its class, and its [`Origin`] says what the host
 //! binds there.
 //!
 //! ```text
@@ -11,8 +11,8 @@
 
 use super::{resource_mut, resources, rewrite};
 use crate::{
-    Builder, Count, Cursor, GlobalId, ImageAction, ImageOp, ImageOperands, ImageUsage, Module, Op,
-    Origin, Register, RegisterClass, ResourceKind, Scalar, Value,
+    Cursor, GlobalId, ImageAction, ImageOp, ImageOperands, ImageUsage, Module, Op, Origin,
+    Register, RegisterClass, ResourceKind, Scalar, Value,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -132,7 +132,7 @@ pub(super) fn split_combined(module: &mut Module) {
         let mut given = op.operands(cursor.operands(value));
         let sampler = cursor.root_global(given.image).and_then(|id| samplers.get(&id));
         if let Some(&sampler) = sampler.filter(|_| takes_sampler(op) && given.sampler.is_none()) {
-            given.sampler = Some(same_element(cursor.before(), given.image, sampler));
+            given.sampler = Some(cursor.before().global(sampler));
             replace_operands(cursor, value, &given);
         }
     });
@@ -163,21 +163,12 @@ pub(super) fn split_by_lookup(module: &mut Module) {
         let b = cursor.before();
         let mut twin_of = |handle: Value, lookup| {
             let twin = b.root_global(handle).and_then(|id| twins.get(&(id, lookup)));
-            twin.map_or(handle, |&twin| same_element(b, handle, twin))
+            twin.map_or(handle, |&twin| b.global(twin))
         };
         given.image = twin_of(given.image, lookup.for_texture());
         given.sampler = given.sampler.map(|it| twin_of(it, lookup));
         replace_operands(cursor, value, &given);
     });
-}
-
-/// The handle of `other`, at the index that `handle` has if they are arrays.
-fn same_element(b: &mut Builder<'_>, handle: Value, other: GlobalId) -> Value {
-    let is_array = b[other].resource().is_some_and(|it| it.count != Count::One);
-    match b.operands(handle).first().filter(|_| is_array) {
-        Some(&index) => b.resource_element(other, index, b[handle].flags),
-        None => b.global(other),
-    }
 }
 
 fn replace_operands(cursor: &mut Cursor<'_>, value: Value, given: &ImageOperands) {

@@ -12,7 +12,8 @@ use shader_tests::rig::{OPTIMISED_ROUTES, ROUTES, Rig, Route};
 use shaderc_cli::reflect::Reflection;
 use shaderc_cli::{Compiled, Error, Options};
 
-const EVERY_ROUTE: [Route; 8] = [
+const EVERY_ROUTE: [Route; 9] = [
+    Route::Wgsl,
     ROUTES[0],
     ROUTES[1],
     OPTIMISED_ROUTES[0],

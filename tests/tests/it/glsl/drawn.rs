@@ -7,8 +7,9 @@ use shader_tests::job::{
 };
 use shader_tests::rig::{ROUTES, Rig, Route};
 
-const OLD_AND_NEW: [Route; 9] = [
+const OLD_AND_NEW: [Route; 10] = [
     ROUTES[0],
+    Route::Wgsl,
     Route::Glsl("glsl110"),
     Route::Glsl("glsl120"),
     Route::Glsl("glsl130"),

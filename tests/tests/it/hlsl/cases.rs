@@ -1,7 +1,7 @@
 //! The files in `fixtures/cases`, each against the result that its first lines state.
 
 use super::{Built, build, build_with, offsets, options};
-use shader_tests::shader_test::SPIRV;
+use shader_tests::shader_test::{SPIRV, WGSL};
 use shader_tests::validate;
 use shaderc_cli::{Majorness, Vulkan};
 use spirv_read::reflect::DescriptorKind;
@@ -34,7 +34,10 @@ pub(super) fn run(name: &str, resources: &str, commands: &str) {
     let (stage, model) = (if stage == "cs" { "compute" } else { "pixel" }, model.replace('_', "."));
     let options = if source.contains(" -Zpr\n") { "options: row-major" } else { "" };
     let source = source.replace("\n[", "\n [");
-    SPIRV.check_script(name, &format!("[require]\nshader model >= {model}\n{options}\n{resources}\n[{stage} shader]\n{source}\n[test]\n{commands}"));
+    let script = format!(
+        "[require]\nshader model >= {model}\n{options}\n{resources}\n[{stage} shader]\n{source}\n[test]\n{commands}"
+    );
+    [SPIRV, WGSL].iter().for_each(|backend| backend.check_script(name, &script));
 }
 
 fn dispatch(name: &str, words: &[&str]) {

@@ -1,14 +1,14 @@
 //! Random programs, compiled and run, against interpreters that share no code with the compiler.
 //!
 //! `SHADER_RANDOM_SEEDS=FIRST..END` chooses the programs. Each runs as SPIR-V and as GLSL,
-//! taking the versions in turn, and again through the whole optimiser. As DXBC, each runs in a third
+//! taking the versions in turn, and again through the whole optimiser. For WebGPU it takes the three routes in turn. As DXBC, each runs in a third
 //! interpreter.
 
 mod bytecode;
 mod hlsl;
 
 use bytecode::machine::{self, Buffers};
-use shader_tests::rig::{self, DXBC_ROUTES, OPTIMISED_ROUTES, ROUTES, Route};
+use shader_tests::rig::{self, DXBC_ROUTES, OPTIMISED_ROUTES, ROUTES, Route, WEBGPU_ROUTES};
 use shaderc_cli::Options;
 use std::ops::Range;
 
@@ -23,6 +23,7 @@ enum Language {
     OptimisedSpirv,
     OptimisedGlsl,
     Dxbc,
+    WebGpu,
 }
 
 impl Language {
@@ -30,6 +31,7 @@ impl Language {
         let [new_vulkan, old_vulkan, desktop, embedded] = match self {
             Language::Spirv | Language::Glsl => ROUTES,
             Language::OptimisedSpirv | Language::OptimisedGlsl => OPTIMISED_ROUTES,
+            Language::WebGpu => return WEBGPU_ROUTES[nth_shader % 3],
             Language::Dxbc => return DXBC_ROUTES[nth_shader % 2],
         };
         let versions = match self {

@@ -36,7 +36,7 @@ fn assert_drawn(cases: &[Case], routes: &[Route]) {
 
 #[test]
 fn listings_draw_their_values_as_spirv() {
-    assert_drawn(&cases(), &[ROUTES[0], OPTIMISED_ROUTES[1]]);
+    assert_drawn(&cases(), &[ROUTES[0], OPTIMISED_ROUTES[1], Route::Wgsl]);
 }
 
 #[test]

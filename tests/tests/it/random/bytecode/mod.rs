@@ -68,6 +68,11 @@ fn glsl_gives_the_interpreters_words() {
 }
 
 #[test]
+fn webgpu_gives_the_interpreters_words() {
+    check(Language::WebGpu);
+}
+
+#[test]
 fn optimised_spirv_gives_the_interpreters_words() {
     check(Language::OptimisedSpirv);
 }
@@ -97,10 +102,11 @@ fn check(language: Language) {
         (super::seeds(if is_optimised { OPTIMISED_SEEDS } else { SEEDS }), Vec::new());
     for seed in seeds.clone() {
         let (program, expected) = generate::program(seed);
-        // ES has no doubles.
+        // ES and WGSL have no doubles.
         let has_doubles = program.operations.iter().flatten().any(|it| it.opcode.has_doubles());
         let route = match language {
             Language::Glsl | Language::OptimisedGlsl if has_doubles => language.route(0),
+            Language::WebGpu if has_doubles => continue,
             _ => language.route(seed as usize),
         };
         if let Some(failure) = difference(&program, &expected, route) {

@@ -124,6 +124,11 @@ fn glsl_gives_the_interpreters_words() {
 }
 
 #[test]
+fn webgpu_gives_the_interpreters_words() {
+    check(Language::WebGpu);
+}
+
+#[test]
 fn optimised_spirv_gives_the_interpreters_words() {
     check(Language::OptimisedSpirv);
 }

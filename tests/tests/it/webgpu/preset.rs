@@ -1,42 +1,12 @@
 //! SPIR-V that naga, and so wgpu, can load.
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 use shader_tests::job::{Code, Command, Draw, Format, Job, Pass, Shader, Stage, Texture, Topology};
-use shader_tests::{corpus, validate, vulkan};
-use shaderc_cli::{FileIncludes, Input, Options, compile};
-use std::error::Error;
+use shader_tests::{vulkan, webgpu};
+use shaderc_cli::{Input, Options, compile};
 
-fn load(input: Input<'_>, mut options: Options) -> Result<(), String> {
-    fn chain(error: &dyn Error) -> String {
-        error.source().map_or(error.to_string(), |source| format!("{error}: {}", chain(source)))
-    }
-    options.prepare_for_wgpu();
-    let bytes = compile(input, &options).map_err(|error| error.to_string())?.code.to_bytes();
-    let module =
-        naga::front::spv::parse_u8_slice(&bytes, &Default::default()).map_err(|it| chain(&it))?;
-    Validator::new(ValidationFlags::all(), Capabilities::all())
-        .validate(&module)
-        .map_err(|it| chain(&it))?;
-    validate::spirv_for("vulkan1.0", &validate::to_words(&bytes))
-}
-
-#[test]
-fn most_vertex_and_pixel_shaders_load() {
-    let mut rows = corpus::table("hlsl");
-    rows.retain(|row| ["vs_4_0", "ps_4_0", "vs_5_0", "ps_5_0"].contains(&row.get("profile")));
-    let refusal = |row: &corpus::Row| {
-        let (bytes, path, includes) =
-            (row.bytes("file"), row.path("file"), FileIncludes::default());
-        let name = path.to_string_lossy();
-        let error =
-            load(Input::from(&bytes).named(&name).with_includes(&includes), row.hlsl_options())
-                .err()?;
-        Some(format!("{} {}: {error}", row.get("file"), row.get("entry")))
-    };
-    let refusals: Vec<String> = rows.iter().filter_map(refusal).collect();
-    let loaded = rows.len() - refusals.len();
-    println!("{}\nnaga loaded={loaded}/{}", refusals.join("\n"), rows.len());
-    assert!(loaded * 100 >= rows.len() * 85);
+pub(super) fn load(input: Input<'_>, mut options: Options) -> Result<naga::Module, String> {
+    webgpu::as_spirv(&mut options);
+    webgpu::load(&compile(input, &options).map_err(|it| it.to_string())?).map(|it| it.module)
 }
 
 #[test]
