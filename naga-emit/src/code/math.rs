@@ -11,8 +11,6 @@ use naga::{
 enum Form {
     Operator(Binary),
     Function(Function),
-    /// A function that WGSL has only for vectors.
-    Geometric(Function),
     Derivative(Axis, Control),
     Formula,
 }
@@ -47,9 +45,8 @@ fn form(math: Math, scalar: Scalar) -> Form {
             Fract Fract, Sqrt Sqrt, Rsqrt InverseSqrt, Exp Exp, Exp2 Exp2, Log Log, Log2 Log2,
             Sin Sin, Cos Cos, Tan Tan, Asin Asin, Acos Acos, Atan Atan, Atan2 Atan2, Sinh Sinh,
             Cosh Cosh, Tanh Tanh, Degrees Degrees, Radians Radians, Step Step, Cross Cross,
-            Transpose Transpose, Determinant Determinant;
-        Geometric Function: Dot Dot, Length Length, Distance Distance, Normalize Normalize,
-            Reflect Reflect, Refract Refract, FaceForward FaceForward;
+            Transpose Transpose, Determinant Determinant, Dot Dot, Length Length, Distance Distance,
+            Normalize Normalize, Reflect Reflect, Refract Refract, FaceForward FaceForward;
     }
 }
 
@@ -60,8 +57,7 @@ impl Code<'_, '_> {
                 let right = self.right_operand(op, right);
                 self.binary_as(ty, op, left, right)
             }
-            (Form::Geometric(fun), _) if terms[0].ty.width() == 1 => self.in_a_plane(fun, terms),
-            (Form::Function(fun) | Form::Geometric(fun), _) => self.builtin(fun, ty, terms),
+            (Form::Function(fun), _) => self.builtin(fun, ty, terms),
             (Form::Derivative(axis, ctrl), &[term]) => {
                 self.add(Expression::Derivative { axis, ctrl, expr: term.handle }, ty)
             }
@@ -79,19 +75,6 @@ impl Code<'_, '_> {
             && !self.literal_lanes(term.handle).is_some_and(|lanes| lanes.iter().all(is_allowed));
         let term = if is_doubtful { self.at_run_time(term) } else { term };
         if is_shift { self.bitcast(term, term.ty.with_scalar(Scalar::Uint)) } else { term }
-    }
-
-    /// A function of vectors, for scalars: each is the first lane of a vector whose second is 0.
-    fn in_a_plane(&mut self, fun: Function, terms: &[Term]) -> Term {
-        let (pair, mut arguments) = (Type::FLOAT.with_width(2), terms.to_vec());
-        let vectors = terms.len() - usize::from(fun == Function::Refract);
-        for argument in &mut arguments[..vectors] {
-            let zero = self.number(Type::FLOAT, 0);
-            *argument = self.construct(pair, &[*argument, zero]);
-        }
-        let gives_scalar = matches!(fun, Function::Dot | Function::Length | Function::Distance);
-        let result = self.builtin(fun, if gives_scalar { Type::FLOAT } else { pair }, &arguments);
-        self.extract(result, 0)
     }
 
     fn formula(&mut self, math: Math, ty: Type, terms: &[Term]) -> Term {

@@ -3,8 +3,8 @@
 use super::{Consumer, Lack, resources};
 use crate::analysis::first_varying_barrier;
 use crate::{
-    Builtin, Dimension, GlobalId, ImageAction, ImageType, Module, Op, Resource, ResourceKind,
-    Scalar, Side, Stage, Type, TypeKind, Usage, Value, Varying,
+    Builtin, Dimension, Flow, FunctionId, GlobalId, ImageAction, ImageType, Module, Op, Region,
+    Resource, ResourceKind, Scalar, Side, Stage, Type, TypeKind, Usage, Value, Varying,
 };
 
 pub(super) fn stage(module: &Module) -> Result<(), Lack> {
@@ -95,6 +95,9 @@ pub(super) fn code(module: &Module, consumer: Consumer) -> Result<(), Lack> {
             return Err(Lack::of_global(module, id, what));
         }
     }
+    if consumer == Consumer::Wgpu {
+        module.reached_functions().iter().try_for_each(|&function| cases(module, function))?;
+    }
     let doubles = types_with_doubles(module);
     first_lack(module, |value| {
         let has_doubles = |&it: &Value| doubles[module[it].ty.index()];
@@ -106,6 +109,23 @@ pub(super) fn code(module: &Module, consumer: Consumer) -> Result<(), Lack> {
         }
         lacking_operation(module, value, consumer)
     })
+}
+
+/// In a browser wgpu writes WGSL, and naga's writer has no form for this.
+fn cases(module: &Module, function: FunctionId) -> Result<(), Lack> {
+    let mut flow = Flow::default();
+    for value in module.body(function) {
+        if matches!(module[value].op, Op::Region(Region::Case | Region::Default, _))
+            && flow.is_reachable()
+        {
+            return Err(Lack::at(
+                value,
+                "a case that runs into the next in SPIR-V; it takes it in WGSL",
+            ));
+        }
+        flow.pass(module[value].op, || ());
+    }
+    Ok(())
 }
 
 fn reads_layer_count(module: &Module, user: Value) -> bool {

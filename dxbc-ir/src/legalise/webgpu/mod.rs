@@ -25,6 +25,7 @@
 mod arrays;
 mod atomics;
 mod check;
+mod constants;
 mod fixed_arrays;
 mod formats;
 mod images;
@@ -43,8 +44,8 @@ use crate::analysis::first_varying_barrier;
 use crate::diagnostic::{Diagnostic, TextRange};
 use crate::optimise::{self, Arithmetic, remove_dead_code};
 use crate::{
-    BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Module, Remedy, Resource,
-    ResourceKind, Span, Usage, Value,
+    BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Layout, Module, Remedy,
+    Resource, ResourceKind, Span, Usage, Value,
 };
 
 /// Who reads the result. All three get WebGPU's kinds of resource.
@@ -163,7 +164,8 @@ pub fn legalise(
     settle_discards(module, fixes);
     super::add_guards(module, fixes, &|guard| remedy(guard, consumer));
     // Last, since the guards test for NaN and have infinities.
-    numbers::spell_out(module);
+    numbers::spell_out(module, consumer);
+    constants::hide_special(module);
     let checked = check::code(module, consumer)
         .and_then(|()| if needs_uniformity { check::barriers(module) } else { Ok(()) });
     checked.map(|()| warnings).map_err(|lack| lack.into_error(module, consumer))
@@ -192,7 +194,10 @@ fn settle_memory(
         let extended = kind == BufferKind::Uniform;
         Some(BlockRules { extended, relaxed: false, explicit: true, natural: true })
     };
-    let as_words = atomics::mixed_memories(module);
+    let mut as_words = atomics::mixed_memories(module);
+    if consumer == Consumer::Wgpu {
+        as_words.extend(module.global_ids().filter(|&id| is_out_of_order(module, id)));
+    }
     super::buffers::legalize_with_words(module, rules, as_words)?;
     atomics::match_signs(module);
     if fixes.contains(Fixes::BOUNDS) {
@@ -201,6 +206,15 @@ fn settle_memory(
         super::guard_bounds(module, ImageBounds { knows_layers, ..Default::default() });
     }
     Ok(())
+}
+
+/// naga's reader of SPIR-V takes the last member of a buffer to be the last in memory.
+fn is_out_of_order(module: &Module, id: GlobalId) -> bool {
+    let layout = module[id]
+        .buffer()
+        .filter(|_| module.usage(id).is_used())
+        .map(|it| module.layouts.get(it.layout));
+    matches!(layout, Some(Layout::Fields(fields)) if !fields.is_sorted_by_key(|it| it.offset))
 }
 
 /// A browser lets a discarded lane run on and wgpu ends it, so this is right under both.

@@ -1,50 +1,60 @@
-//! The operations and constants that WGSL has no words for.
-//!
-//! It has no test for NaN or infinity, no unordered comparison, no unsigned negation and no high product, and a constant that is not finite is an
-//! error. Such a constant's bits go through a variable, which makes it a run-time value.
+//! The operations that WGSL has no words for, in those that it has.
 //!
 //! ```text
-//! %2 = is_nan %1        →    %2 = gt (and (bitcast %1), 0x7fffffff), 0x7f800000
-//! %3 = mul %1, inf           %bits = variable 0x7f800000
-//!                            %3 = mul %1, (bitcast (load %bits))
+//! %2 = is_nan %1    →    %2 = gt (and (bitcast %1), 0x7fffffff), 0x7f800000
 //! ```
 
-use super::rewrite;
-use crate::{Builder, Cursor, GlobalKind, Math, Module, Op, Scalar, Type, Value};
-use foldhash::{HashMap, HashSet};
+use super::{Consumer, rewrite};
+use crate::{Builder, Math, Module, Op, Scalar, Type, Value};
 
 const INFINITY: u32 = 0x7f80_0000;
 
-pub(super) fn spell_out(module: &mut Module) {
+pub(super) fn spell_out(module: &mut Module, consumer: Consumer) {
     rewrite(module, |cursor, value| {
         let inst = cursor[value];
         let Some([first, second, _]) = inst.padded_operands() else { return };
-        let takes_floats = cursor[first].ty.scalar() == Some(Scalar::Float);
-        let result = match inst.op {
-            Op::Math(Math::MulHigh) => high_product(cursor.before(), first, second),
-            Op::Math(Math::Neg) if inst.ty.scalar() == Some(Scalar::Uint) => {
-                let b = cursor.before();
-                let zero = b.zero(inst.ty);
-                b.emit(Op::Math(Math::Sub), inst.ty, &[zero, first])
+        let (ty, b) = (cursor[first].ty, cursor.before());
+        let result = match (inst.op, ty.scalar()) {
+            (Op::Math(Math::MulHigh), _) => high_product(b, first, second),
+            (Op::Math(Math::Neg), Some(Scalar::Uint)) => {
+                let zero = b.zero(ty);
+                b.emit(Op::Math(Math::Sub), ty, &[zero, first])
             }
-            _ if !takes_floats => return,
-            Op::Math(Math::IsNan) => compare_magnitude(cursor.before(), Math::Gt, first),
-            Op::Math(Math::IsInf) => compare_magnitude(cursor.before(), Math::Eq, first),
-            Op::Math(Math::Ne) => not_equal(cursor.before(), first, second),
-            Op::Convert if inst.ty.scalar() == Some(Scalar::Bool) => {
-                let b = cursor.before();
-                let zero = b.zero(b.ty(first));
+            (Op::Math(Math::IsNan), Some(Scalar::Float)) => compare_magnitude(b, Math::Gt, first),
+            (Op::Math(Math::IsInf), Some(Scalar::Float)) => compare_magnitude(b, Math::Eq, first),
+            (Op::Math(Math::Ne), Some(Scalar::Float)) => not_equal(b, first, second),
+            (Op::Convert, Some(Scalar::Float)) if inst.ty.scalar() == Some(Scalar::Bool) => {
+                let zero = b.zero(ty);
                 not_equal(b, first, zero)
+            }
+            (Op::Math(math), _) if ty == Type::FLOAT && is_geometric(math) => {
+                in_a_plane(b, math, value)
+            }
+            // naga's reader of SPIR-V takes these for `&&` and `||`, which WGSL has only for scalars.
+            (Op::Math(math @ (Math::And | Math::Or)), Some(Scalar::Bool))
+                if ty.width() > 1 && consumer == Consumer::Wgpu =>
+            {
+                let choices = if math == Math::And { [second, first] } else { [first, second] };
+                b.emit(Op::Math(Math::Select), ty, &[first, choices[0], choices[1]])
             }
             _ => return,
         };
         cursor.replace(result);
     });
-    let specials = special_constants(module);
-    if !specials.is_empty() {
-        initialise_at_entry(module, &specials);
-        hide(module, &specials);
-    }
+}
+
+fn is_geometric(math: Math) -> bool {
+    use Math::*;
+    matches!(math, Dot | Normalize | Reflect | Refract | FaceForward)
+}
+
+/// A function of vectors, for scalars: each is the first lane of a vector whose second is 0.
+fn in_a_plane(b: &mut Builder<'_>, math: Math, value: Value) -> Value {
+    let mut operands = b.operands(value).to_vec();
+    let vectors = operands.len() - usize::from(math == Math::Refract);
+    operands[..vectors].iter_mut().for_each(|operand| *operand = b.resize(*operand, 2));
+    let result = b.math(math, &operands);
+    b.extract(result, 0)
 }
 
 fn compare_magnitude(b: &mut Builder<'_>, test: Math, float: Value) -> Value {
@@ -75,92 +85,4 @@ fn high_product(b: &mut Builder<'_>, left: Value, right: Value) -> Value {
     let second_high = high(b, second);
     let sum = b.math(Math::Mad, &[left_high, right_high, first_high]);
     b.math(Math::Add, &[sum, second_high])
-}
-
-/// The name for the bits of a float that a literal cannot be trusted with. The shortest digits of
-/// the greatest float are above it, and are refused. A denormal literal may be flushed.
-fn special_name(bits: u32) -> Option<&'static str> {
-    match f32::from_bits(bits).abs() {
-        number if number.is_nan() => Some("nan_bits"),
-        f32::INFINITY => Some("infinity_bits"),
-        f32::MAX => Some("greatest_bits"),
-        number => number.is_subnormal().then_some("denormal_bits"),
-    }
-}
-
-/// The constants that are, or hold, such a float. The parts of a constant are made before it.
-fn special_constants(module: &Module) -> HashSet<Value> {
-    let mut specials = HashSet::default();
-    for value in (0..module.value_count() as u32).map(Value) {
-        let is_special = match (module[value].op, module[value].ty) {
-            (Op::Literal(bits), Type::FLOAT) => special_name(bits.0).is_some(),
-            (Op::Composite, _) => module.operands(value).iter().any(|it| specials.contains(it)),
-            _ => false,
-        };
-        specials.extend(is_special.then_some(value));
-    }
-    specials
-}
-
-fn initialise_at_entry(module: &mut Module, specials: &HashSet<Value>) {
-    let Some(entry) = module.entry else { return };
-    let mut cursor = Cursor::new(module, entry);
-    for id in cursor.global_ids() {
-        if let GlobalKind::Private(Some(initial)) = cursor[id].kind
-            && specials.contains(&initial)
-            && cursor.usage(id).is_used()
-        {
-            (cursor[id].kind, cursor[id].is_constant) = (GlobalKind::Private(None), false);
-            let b = cursor.before();
-            let place = b.global(id);
-            b.store(place, initial);
-        }
-    }
-}
-
-/// Builds each at the top of each function that names it, where all of its code sees it.
-fn hide(module: &mut Module, specials: &HashSet<Value>) {
-    for function in module.reached_functions().to_vec() {
-        let code: Vec<Value> = module.body(function).collect();
-        let (mut cursor, mut built) = (Cursor::new(module, function), HashMap::default());
-        for user in code {
-            for position in 0..cursor.operands(user).len() {
-                let operand = cursor.operands(user)[position];
-                if specials.contains(&operand) {
-                    let hidden = at_run_time(cursor.before(), operand, specials, &mut built);
-                    cursor.set_operand(user, position, hidden);
-                }
-            }
-        }
-    }
-    crate::optimise::remove_dead_code(module);
-}
-
-fn at_run_time(
-    b: &mut Builder<'_>,
-    constant: Value,
-    specials: &HashSet<Value>,
-    built: &mut HashMap<Value, Value>,
-) -> Value {
-    if !specials.contains(&constant) {
-        return constant;
-    }
-    if let Some(&known) = built.get(&constant) {
-        return known;
-    }
-    let value = match b.literal(constant).map(|bits| bits as u32) {
-        Some(bits) => {
-            let (name, word) = (b.name(special_name(bits).unwrap_or_default()), b.uint(bits));
-            let variable = b.variable(name, Type::UINT, Some(word));
-            let word = b.load(variable);
-            b.bitcast(word, Scalar::Float)
-        }
-        None => {
-            let mut parts = b.operands(constant).to_vec();
-            parts.iter_mut().for_each(|part| *part = at_run_time(b, *part, specials, built));
-            b.construct(b.ty(constant), &parts)
-        }
-    };
-    built.insert(constant, value);
-    value
 }

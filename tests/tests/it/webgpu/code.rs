@@ -1,6 +1,6 @@
 //! Operations and flow that WGSL has no direct form for, by what they compute.
 
-use super::{check, compile, expect, kernel};
+use super::{check, compile, expect, kernel, words_in_wgsl};
 use shader_tests::bits;
 use shader_tests::job::{Draw, Format, Texture, Topology};
 use shader_tests::rig::Rig;
@@ -51,7 +51,10 @@ fn a_case_runs_into_the_next() {
           case l(1) \n atomic_iadd u0, r0.x, l(100) \n break
           case l(2) \n case l(3) \n atomic_iadd u0, r0.x, l(1000) \n break
         endswitch \n ret";
-    expect_words(listing, &[0; 5], &[111, 100, 1000, 1000, 110]);
+    let mut rig = Rig::default();
+    let words = rig.buffer("u0", &[0; 5]);
+    rig.dispatch(listing);
+    assert_eq!(words_in_wgsl(&rig, words), [111, 100, 1000, 1000, 110]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod resources;
 mod snapshots;
 
 use shader_tests::job::{Job, ResourceId};
-use shader_tests::rig::{Rig, WEBGPU_ROUTES, stated_profile};
+use shader_tests::rig::{Rig, Route, WEBGPU_ROUTES, stated_profile};
 use shader_tests::webgpu;
 use shaderc_cli::{Compiled, Error, Options, Target};
 
@@ -55,6 +55,13 @@ fn check(rig: &Rig, mut check: impl FnMut(&Job)) {
 #[track_caller]
 fn expect(rig: &Rig, resource: ResourceId, expected: &[u32]) {
     check(rig, |job| assert_eq!(job.words(resource), expected, "{:?}", job.floats(resource)));
+}
+
+/// For what wgpu takes only as WGSL.
+fn words_in_wgsl(rig: &Rig, resource: ResourceId) -> Vec<u32> {
+    let mut words = Vec::new();
+    rig.check_by(&[Route::Wgsl], |job, _| words = job.words(resource));
+    words
 }
 
 /// A compute shader of one thread, with `u` as a buffer of `uint`s in `u0`.

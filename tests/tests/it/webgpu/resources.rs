@@ -1,9 +1,9 @@
 //! Resources that WebGPU binds as something else, by what a shader reads and writes.
 
-use super::{check, compile, expect, kernel};
+use super::{check, compile, expect, kernel, words_in_wgsl};
 use shader_tests::bits;
 use shader_tests::job::{Compare, Format, Sampler, Shape, Texture, View};
-use shader_tests::rig::{Rig, Route};
+use shader_tests::rig::Rig;
 use shaderc_cli::{ImageFormat, Target};
 
 /// The views are plain buffers, so the stated format is all that the shader goes by.
@@ -116,9 +116,7 @@ fn a_1d_array_keeps_its_layers_and_levels() {
     let body = "u[0] = t.SampleLevel(s, float2(0.25, 0.6), 0, 1); u[1] = t.Load(int3(0, 1, 1));
         u[2] = t.SampleLevel(s, float2(0.75, -3), 0); t.GetDimensions(1, u[3], u[4], u[5]);";
     rig.dispatch(&kernel("Texture1DArray<float> t; SamplerState s;", body));
-    let mut words = Vec::new();
-    rig.check_by(&[Route::Wgsl], |job, _| words = job.words(output));
-    assert_eq!(words, [4, 6, 2, 1, 2, 2]);
+    assert_eq!(words_in_wgsl(&rig, output), [4, 6, 2, 1, 2, 2]);
 }
 
 #[test]

@@ -107,6 +107,10 @@ fn check(language: Language) {
         let route = match language {
             Language::Glsl | Language::OptimisedGlsl if has_doubles => language.route(0),
             Language::WebGpu if has_doubles => continue,
+            // In most programs a case runs into the next, which SPIR-V for wgpu cannot have.
+            Language::WebGpu if program.to_string().contains("switch") => {
+                language.route(seed as usize % 2)
+            }
             _ => language.route(seed as usize),
         };
         if let Some(failure) = difference(&program, &expected, route) {

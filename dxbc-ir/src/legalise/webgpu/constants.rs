@@ -1,0 +1,106 @@
+//! The floats that WGSL cannot write. Their bits go through a variable, since a constant expression
+//! that is not finite is an error.
+//!
+//! ```text
+//! %2 = mul %1, inf    →    %bits = variable 0x7f800000
+//!                          %2 = mul %1, (bitcast (load %bits))
+//! ```
+
+use crate::{Builder, Cursor, GlobalKind, Module, Op, Scalar, Type, Value};
+use foldhash::{HashMap, HashSet};
+
+pub(super) fn hide_special(module: &mut Module) {
+    let specials = special_constants(module);
+    if !specials.is_empty() {
+        initialise_at_entry(module, &specials);
+        hide(module, &specials);
+    }
+}
+
+/// The name for the bits of a float that a literal cannot be trusted with. The shortest digits of
+/// the greatest float are above it, and are refused. A denormal literal may be flushed.
+fn special_name(bits: u32) -> Option<&'static str> {
+    match f32::from_bits(bits).abs() {
+        number if number.is_nan() => Some("nan_bits"),
+        f32::INFINITY => Some("infinity_bits"),
+        f32::MAX => Some("greatest_bits"),
+        number => number.is_subnormal().then_some("denormal_bits"),
+    }
+}
+
+/// The constants that are, or hold, such a float. The parts of a constant are made before it.
+fn special_constants(module: &Module) -> HashSet<Value> {
+    let mut specials = HashSet::default();
+    for value in (0..module.value_count() as u32).map(Value) {
+        let is_special = match (module[value].op, module[value].ty) {
+            (Op::Literal(bits), Type::FLOAT) => special_name(bits.0).is_some(),
+            (Op::Composite, _) => module.operands(value).iter().any(|it| specials.contains(it)),
+            _ => false,
+        };
+        specials.extend(is_special.then_some(value));
+    }
+    specials
+}
+
+fn initialise_at_entry(module: &mut Module, specials: &HashSet<Value>) {
+    let Some(entry) = module.entry else { return };
+    let mut cursor = Cursor::new(module, entry);
+    for id in cursor.global_ids() {
+        if let GlobalKind::Private(Some(initial)) = cursor[id].kind
+            && specials.contains(&initial)
+            && cursor.usage(id).is_used()
+        {
+            (cursor[id].kind, cursor[id].is_constant) = (GlobalKind::Private(None), false);
+            let b = cursor.before();
+            let place = b.global(id);
+            b.store(place, initial);
+        }
+    }
+}
+
+/// Builds each at the top of each function that names it, where all of its code sees it.
+fn hide(module: &mut Module, specials: &HashSet<Value>) {
+    for function in module.reached_functions().to_vec() {
+        let code: Vec<Value> = module.body(function).collect();
+        let (mut cursor, mut built) = (Cursor::new(module, function), HashMap::default());
+        for user in code {
+            for position in 0..cursor.operands(user).len() {
+                let operand = cursor.operands(user)[position];
+                if specials.contains(&operand) {
+                    let hidden = at_run_time(cursor.before(), operand, specials, &mut built);
+                    cursor.set_operand(user, position, hidden);
+                }
+            }
+        }
+    }
+    crate::optimise::remove_dead_code(module);
+}
+
+fn at_run_time(
+    b: &mut Builder<'_>,
+    constant: Value,
+    specials: &HashSet<Value>,
+    built: &mut HashMap<Value, Value>,
+) -> Value {
+    if !specials.contains(&constant) {
+        return constant;
+    }
+    if let Some(&known) = built.get(&constant) {
+        return known;
+    }
+    let value = match b.literal(constant).map(|bits| bits as u32) {
+        Some(bits) => {
+            let (name, word) = (b.name(special_name(bits).unwrap_or_default()), b.uint(bits));
+            let variable = b.variable(name, Type::UINT, Some(word));
+            let word = b.load(variable);
+            b.bitcast(word, Scalar::Float)
+        }
+        None => {
+            let mut parts = b.operands(constant).to_vec();
+            parts.iter_mut().for_each(|part| *part = at_run_time(b, *part, specials, built));
+            b.construct(b.ty(constant), &parts)
+        }
+    };
+    built.insert(constant, value);
+    value
+}
