@@ -6,7 +6,7 @@ use crate::declare::Key;
 use crate::interface::Needs;
 use crate::section::{Id, Section};
 use crate::{Discard, Error, Options, Prepared, limits};
-use dxbc_ir::{Bindings, Fixes, Module, Name, Value};
+use dxbc_ir::{Bindings, Fixes, Module, Name, Type, Value};
 use foldhash::HashMap;
 use spirv::{AddressingModel, Decoration, MemoryModel, Op, StorageClass};
 
@@ -100,6 +100,8 @@ pub(crate) struct Writer<'a> {
     pub(crate) recent_pointers: [(StorageClass, Id, Id); 16],
     /// The label of the block being written, until it is terminated.
     pub(crate) block: Option<Id>,
+    /// What the function being written returns.
+    pub(crate) result: Type,
     /// The instruction being written, for errors.
     pub(crate) current: Option<Value>,
     pub(crate) discard: Discard,
@@ -122,6 +124,7 @@ impl<'a> Writer<'a> {
             zero: 0,
             recent_pointers: [(StorageClass::Function, 0, 0); 16],
             block: None,
+            result: Type::VOID,
             current: None,
             discard,
             has_uav_barrier: false,

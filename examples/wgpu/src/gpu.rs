@@ -28,7 +28,11 @@ impl Gpu {
 
     pub fn buffer(&self, usage: BufferUsages, floats: &[f32]) -> wgpu::Buffer {
         let contents = &floats.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>();
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
     }
 
     /// The layout of a pipeline and its one group, with what `view_of` gives for each HLSL name.
@@ -38,11 +42,23 @@ impl Gpu {
         view_of: impl Fn(&str) -> wgpu::BindingResource<'a>,
     ) -> (wgpu::PipelineLayout, wgpu::BindGroup) {
         let entries = &resources.iter().map(layout::entry).collect::<Vec<_>>();
-        let layout = &self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-        let entry = |it| wgpu::BindGroupEntry { binding: layout::binding(it), resource: view_of(&it.origin.name) };
+        let layout = &self
+            .device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let entry = |it| wgpu::BindGroupEntry {
+            binding: layout::binding(it),
+            resource: view_of(&it.origin.name),
+        };
         let entries = &resources.iter().map(entry).collect::<Vec<_>>();
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
-        let whole = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(layout)], ..Default::default() };
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries,
+        });
+        let whole = wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(layout)],
+            ..Default::default()
+        };
         (self.device.create_pipeline_layout(&whole), group)
     }
 
@@ -52,7 +68,8 @@ impl Gpu {
         bytes: usize,
         record: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Vec<u8>> {
-        let copy = self.buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST, &vec![0.0; bytes / 4]);
+        let copy =
+            self.buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST, &vec![0.0; bytes / 4]);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder, &copy);
         self.queue.submit([encoder.finish()]);

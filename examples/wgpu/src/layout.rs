@@ -8,7 +8,7 @@ use shaderc_cli::webgpu::{
 pub fn entry(resource: &Resource) -> wgpu::BindGroupLayoutEntry {
     wgpu::BindGroupLayoutEntry {
         binding: binding(resource),
-        visibility: wgpu::ShaderStages::from_bits_truncate(resource.visibility),
+        visibility: stages(resource.visibility),
         ty: binding_type(resource.layout),
         count: None,
     }
@@ -19,6 +19,12 @@ pub fn binding(resource: &Resource) -> u32 {
         panic!("these shaders have one register space")
     };
     binding
+}
+
+fn stages(visibility: u32) -> wgpu::ShaderStages {
+    use wgpu::ShaderStages as Stages;
+    let all = [(1, Stages::VERTEX), (2, Stages::FRAGMENT), (4, Stages::COMPUTE)];
+    all.into_iter().filter(|(bit, _)| visibility & bit != 0).fold(Stages::empty(), |sum, (_, it)| sum | it)
 }
 
 fn binding_type(layout: Layout) -> wgpu::BindingType {
@@ -36,11 +42,13 @@ fn binding_type(layout: Layout) -> wgpu::BindingType {
             SamplerType::NonFiltering => wgpu::SamplerBindingType::NonFiltering,
             SamplerType::Comparison => wgpu::SamplerBindingType::Comparison,
         }),
-        Layout::Texture { sample_type, view_dimension, multisampled } => wgpu::BindingType::Texture {
-            sample_type: texels(sample_type),
-            view_dimension: shape(view_dimension),
-            multisampled,
-        },
+        Layout::Texture { sample_type, view_dimension, multisampled } => {
+            wgpu::BindingType::Texture {
+                sample_type: texels(sample_type),
+                view_dimension: shape(view_dimension),
+                multisampled,
+            }
+        }
         Layout::StorageTexture { .. } => panic!("these shaders have no storage texture"),
     }
 }

@@ -174,9 +174,24 @@ impl Writer<'_> {
         ends.extend(has_bypass.then_some(construct.header));
         self.label(construct.merge);
         if ends.is_empty() {
-            self.terminate(Op::Unreachable, &[]);
+            self.unreachable();
         }
         self.merge_results(marker, ends);
+    }
+
+    /// naga takes a case that ends in `OpUnreachable` to run into the next, so for wgpu it returns.
+    fn unreachable(&mut self) {
+        let open = self.out.flow.open();
+        let may_return = open.iter().all(|it| it.region != Region::Step);
+        if !(self.options.for_wgpu && may_return && open.iter().any(|it| it.region.is_in_switch()))
+        {
+            self.terminate(Op::Unreachable, &[]);
+        } else if self.result == Type::VOID {
+            self.terminate(Op::Return, &[]);
+        } else {
+            let nothing = self.op(Op::Undef, self.result, []);
+            self.terminate(Op::ReturnValue, &[nothing]);
+        }
     }
 
     fn merge_results(&mut self, marker: Value, edges: &[Id]) {

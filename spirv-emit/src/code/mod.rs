@@ -35,7 +35,8 @@ impl Writer<'_> {
                 self.pointer_type(StorageClass::Function, ty)
             });
         }
-        let result = self.ty(module[function].result);
+        self.result = module[function].result;
+        let result = self.ty(self.result);
         let (ty, id) = (self.function_type(result, &types), self.new_id());
         self.out.function_ids[function.index()] = id;
         self.name(id, module[function].name);

@@ -44,8 +44,8 @@ use crate::analysis::first_varying_barrier;
 use crate::diagnostic::{Diagnostic, TextRange};
 use crate::optimise::{self, Arithmetic, remove_dead_code};
 use crate::{
-    BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Layout, Module, Remedy,
-    Resource, ResourceKind, Span, Usage, Value,
+    BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Module, Remedy, Resource,
+    ResourceKind, Span, Usage, Value,
 };
 
 /// Who reads the result. All three get WebGPU's kinds of resource.
@@ -196,7 +196,7 @@ fn settle_memory(
     };
     let mut as_words = atomics::mixed_memories(module);
     if consumer == Consumer::Wgpu {
-        as_words.extend(module.global_ids().filter(|&id| is_out_of_order(module, id)));
+        as_words.extend(module.global_ids().filter(|&id| needs_offsets(module, id)));
     }
     super::buffers::legalize_with_words(module, rules, as_words)?;
     atomics::match_signs(module);
@@ -208,13 +208,13 @@ fn settle_memory(
     Ok(())
 }
 
-/// naga's reader of SPIR-V takes the last member of a buffer to be the last in memory.
-fn is_out_of_order(module: &Module, id: GlobalId) -> bool {
-    let layout = module[id]
-        .buffer()
-        .filter(|_| module.usage(id).is_used())
-        .map(|it| module.layouts.get(it.layout));
-    matches!(layout, Some(Layout::Fields(fields)) if !fields.is_sorted_by_key(|it| it.offset))
+/// In a browser wgpu writes WGSL, and naga's writer forgets the offsets that SPIR-V states.
+fn needs_offsets(module: &Module, id: GlobalId) -> bool {
+    let rules = BlockRules { extended: false, relaxed: false, explicit: false, natural: true };
+    let buffer = module[id].buffer().filter(|_| module.usage(id).is_used());
+    buffer.is_some_and(|it| {
+        module.layouts.target_size(&module.types, module[id].ty, it.layout, rules).is_none()
+    })
 }
 
 /// A browser lets a discarded lane run on and wgpu ends it, so this is right under both.

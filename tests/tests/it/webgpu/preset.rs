@@ -29,6 +29,21 @@ fn an_ordinary_compute_shader_loads() {
 }
 
 #[test]
+fn a_buffer_with_gaps_is_words_since_a_browser_would_close_them() {
+    let mut options = Options::default();
+    options.profile = "ps_5_0".parse().ok();
+    for (place, keeps_members) in [("c1", true), ("c3", false)] {
+        let source = format!(
+            "cbuffer C {{ float a : packoffset(c0); float4 b : packoffset({place}); }};
+            float4 main() : SV_Target {{ return a + b; }}"
+        );
+        let module = load(Input::from(&source), options.clone()).unwrap();
+        let has_b = |ty: &naga::Type| matches!(&ty.inner, naga::TypeInner::Struct { members, .. } if members.len() == 2);
+        assert_eq!(module.types.iter().any(|(_, ty)| has_b(ty)), keeps_members);
+    }
+}
+
+#[test]
 fn joined_registers_carry_their_values() {
     let source = "struct Between {
             float4 position : SV_Position; float2 a : A; float b : B;
