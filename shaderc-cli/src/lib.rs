@@ -36,6 +36,7 @@ mod input;
 pub mod json;
 pub mod limits;
 mod listing;
+mod message;
 mod options;
 mod pipeline;
 
@@ -62,6 +63,7 @@ pub use hlsl_link::{
 };
 pub use input::{Input, InputError};
 pub use listing::disassemble;
+pub use message::message;
 pub use options::{Options, Target, UnknownName};
 pub use pipeline::{Pipeline, StageInput, compile_pipeline, extension as stage_extension};
 pub use shader_reflect as reflect;

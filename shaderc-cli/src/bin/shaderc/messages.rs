@@ -78,10 +78,7 @@ impl Reporter {
         let line = |diagnostic: &Diagnostic| match file.as_deref() {
             file if self.is_json() => json::diagnostic(file, diagnostic) + "\n",
             file if self.message_format == Some(Format::Msbuild) => for_msbuild(file, diagnostic),
-            Some(file) if diagnostic.location.is_none() => {
-                format!("{}: {diagnostic}\n", printable(file))
-            }
-            _ => format!("{diagnostic}\n"),
+            file => shaderc_cli::message(file, diagnostic),
         };
         diagnostics.iter().map(line).collect()
     }
