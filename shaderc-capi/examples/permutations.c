@@ -31,13 +31,12 @@ static void *work(void *first) {
     dxsc_compiler *compiler;
     dxsc_compiler_create(&compiler);
     for (int number = *(int *)first; number < PERMUTATIONS; number += THREADS) {
-        char define[32];
-        snprintf(define, sizeof define, "-DLIGHTS=%d", number + 1);
-        const char *flags[] = {define};
+        char lights[16];
+        snprintf(lights, sizeof lights, "%d", number + 1);
         dxsc_input input = {SHADER, strlen(SHADER), "lit.hlsl"};
         dxsc_options *options;
         dxsc_options_clone(shared, &options);
-        dxsc_options_add_arguments(options, flags, 1);
+        dxsc_options_define(options, "LIGHTS", lights);
         dxsc_compile(compiler, options, &input, &results[number]);
         dxsc_options_destroy(options);
     }

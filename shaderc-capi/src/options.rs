@@ -4,7 +4,7 @@ use crate::boundary::{Outcome, cleared, given, guard, slice, text};
 use crate::dxsc_status::{self, DXSC_ERROR_ARGUMENT};
 use crate::include::Source;
 use crate::store::c_string;
-use shaderc_cli::arguments::Request;
+use shaderc_cli::arguments::{ArgumentError, Request};
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
@@ -55,22 +55,31 @@ pub unsafe extern "C" fn dxsc_options_add_arguments(
     arguments: *const *const c_char,
     count: usize,
 ) -> dxsc_status {
-    guard(|| {
-        let options = given(options)?;
-        options.error = CString::default();
+    change(options, |request| {
         // SAFETY: The caller gives `count` pointers.
         let arguments = unsafe { slice(arguments, count) }?;
         // SAFETY: Each is null or a string.
         let words = arguments.iter().map(|&word| given(unsafe { text(word) }?));
-        options.request.add(words.collect::<Outcome<Vec<_>>>()?).map_err(|error| {
-            options.error = c_string(&error.to_string());
-            DXSC_ERROR_ARGUMENT
-        })
+        Ok(request.add(words.collect::<Outcome<Vec<_>>>()?))
     })
 }
 
-/// Why the last `dxsc_options_add_arguments` gave `DXSC_ERROR_ARGUMENT`; otherwise "", as for NULL.
-/// The text lives until the options are changed or destroyed.
+/// Defines a macro as `-DNAME=VALUE` does, and much faster. The value may be "", but not NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dxsc_options_define(
+    options: Option<&mut dxsc_options>,
+    name: *const c_char,
+    value: *const c_char,
+) -> dxsc_status {
+    change(options, |request| {
+        // SAFETY: Each is null or a string.
+        let (name, value) = unsafe { (text(name)?, text(value)?) };
+        Ok(request.define(given(name)?, given(value)?))
+    })
+}
+
+/// Why the last flags or macro gave `DXSC_ERROR_ARGUMENT`; otherwise "", as for NULL. The text lives
+/// until the options are changed or destroyed.
 #[unsafe(no_mangle)]
 pub extern "C" fn dxsc_options_error(options: Option<&dxsc_options>) -> *const c_char {
     options.map_or(c"", |options| &options.error).as_ptr()
@@ -85,5 +94,20 @@ pub extern "C" fn dxsc_options_set_reflection(
     guard(|| {
         given(options)?.request.options.reflect = is_wanted;
         Ok(())
+    })
+}
+
+/// Keeps the reason why the library refuses a change.
+fn change(
+    options: Option<&mut dxsc_options>,
+    apply: impl FnOnce(&mut Request) -> Outcome<Result<(), ArgumentError>>,
+) -> dxsc_status {
+    guard(|| {
+        let options = given(options)?;
+        options.error = CString::default();
+        apply(&mut options.request)?.map_err(|error| {
+            options.error = c_string(&error.to_string());
+            DXSC_ERROR_ARGUMENT
+        })
     })
 }

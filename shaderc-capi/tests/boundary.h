@@ -25,6 +25,7 @@ TEST(a_null_handle_or_output_is_an_error) {
         dxsc_options_add_arguments(nullptr, nullptr, 0),
         dxsc_options_add_arguments(host.options, nullptr, 1),
         host.add({"-T", nullptr}),
+        dxsc_options_define(host.options, "A", nullptr),
         dxsc_options_set_reflection(nullptr, true),
         dxsc_options_include_from_disk(nullptr, "."),
         dxsc_options_include_from_callback(host.options, nullptr, nullptr),
@@ -88,6 +89,8 @@ TEST(a_wrong_flag_is_explained_and_changes_nothing) {
     CHECK(host.add({"--target", "dxbc", "-o", "a.dxbc"}) == DXSC_ERROR_ARGUMENT);
     CHECK(has(dxsc_options_error(host.options), "`-o` is not an option"));
     CHECK(host.compile(text(PIXEL)) == DXSC_OK && host.output().format == DXSC_FORMAT_SPIRV);
+    CHECK(dxsc_options_define(host.options, "1", "") == DXSC_ERROR_ARGUMENT);
+    CHECK(has(dxsc_options_error(host.options), "the name of a macro"));
     CHECK(host.add({}) == DXSC_OK && same(dxsc_options_error(host.options), ""));
 }
 

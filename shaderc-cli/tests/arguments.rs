@@ -103,3 +103,19 @@ fn spirv_is_reflected_as_it_is_and_source_as_it_compiles() {
         assert_eq!(reflected.warnings.len(), warnings);
     }
 }
+
+#[test]
+fn a_flag_and_its_value_in_one_string_are_refused() {
+    for word in ["-I include", "/T ps_5_0 /E main", "--target dxbc"] {
+        assert!(Request::parse([word]).unwrap_err().to_string().ends_with("as two strings"));
+    }
+    Request::parse(["-I", "My Shaders", "-DA=1 + 2", "/IMy Shaders", "--include=a b"]).unwrap();
+}
+
+#[test]
+fn a_macro_is_defined_as_by_its_flag() {
+    let mut direct = request("-DA=1");
+    direct.define("A", "2").unwrap();
+    direct.define("2", "A").unwrap_err();
+    assert_eq!(format!("{direct:?}"), format!("{:?}", request("-DA=2")));
+}

@@ -1,12 +1,15 @@
 //! From words to a [`Request`].
 
 use super::Request;
+use super::scope::Scope;
 use super::settings::Settings;
 use super::spellings::Spellings;
 use super::task::TaskFlags;
+use super::values;
 use super::warnings::Warnings;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
+use std::ffi::OsString;
 use std::sync::LazyLock;
 
 #[derive(Parser)]
@@ -25,6 +28,8 @@ static OURS: LazyLock<clap::Command> = LazyLock::new(|| {
     command.build();
     command
 });
+
+static SPELLINGS: Spellings = Spellings { ours: &OURS, exists: |_| false };
 
 /// Why a list of flags was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,9 +70,9 @@ impl Request {
         &mut self,
         arguments: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<(), ArgumentError> {
-        let words = arguments.into_iter().map(|word| word.as_ref().into()).collect();
-        let spellings = Spellings { ours: &OURS, exists: |_| false };
-        let words = spellings.translate_flags(words).map_err(ArgumentError)?;
+        let words: Vec<OsString> = arguments.into_iter().map(|word| word.as_ref().into()).collect();
+        words.iter().filter_map(|word| word.to_str()).try_for_each(check_is_one_word)?;
+        let words = SPELLINGS.translate_flags(words).map_err(ArgumentError)?;
         let Flags { task, warnings, settings } =
             Flags::try_parse_from(words).map_err(|error| ArgumentError::explain(&error))?;
         settings.apply(&mut self.options, &mut self.effect);
@@ -76,5 +81,24 @@ impl Request {
         self.task = task.task().unwrap_or(self.task);
         self.warnings.add(warnings);
         Ok(())
+    }
+
+    /// Does what `-D NAME=VALUE` does, without the time that reading flags takes.
+    pub fn define(&mut self, name: &str, value: &str) -> Result<(), ArgumentError> {
+        let (name, value) = values::define(&format!("{name}={value}"))
+            .map_err(|reason| ArgumentError(format!("`{name}`: {reason}")))?;
+        self.options.define(&name, Some(&value));
+        self.stated.insert(("-D", Scope::Hlsl));
+        Ok(())
+    }
+}
+
+/// No shell has split these words, and `-I include` would name a folder that starts with a space.
+fn check_is_one_word(word: &str) -> Result<(), ArgumentError> {
+    match word.split_once(' ') {
+        Some((flag, _)) if SPELLINGS.takes_value(flag.as_ref()) => {
+            Err(ArgumentError(format!("`{word}`: give {flag} and its value as two strings")))
+        }
+        _ => Ok(()),
     }
 }
