@@ -497,8 +497,13 @@ enum dxsc_status dxsc_options_add_arguments(struct dxsc_options *options,
                                             const char *const *arguments,
                                             size_t count);
 
-// Why the last `dxsc_options_add_arguments` gave `DXSC_ERROR_ARGUMENT`; otherwise "", as for NULL.
-// The text lives until the options are changed or destroyed.
+// Defines a macro as `-DNAME=VALUE` does, and much faster. The value may be "", but not NULL.
+enum dxsc_status dxsc_options_define(struct dxsc_options *options,
+                                     const char *name,
+                                     const char *value);
+
+// Why the last flags or macro gave `DXSC_ERROR_ARGUMENT`; otherwise "", as for NULL. The text lives
+// until the options are changed or destroyed.
 const char *dxsc_options_error(const struct dxsc_options *options);
 
 // Says whether `dxsc_compile` reflects the shader too. Pipelines and effects always are.
