@@ -36,6 +36,7 @@ mod input;
 pub mod json;
 pub mod limits;
 mod listing;
+mod message;
 mod options;
 mod pipeline;
 
@@ -62,6 +63,7 @@ pub use hlsl_link::{
 };
 pub use input::{Input, InputError};
 pub use listing::disassemble;
+pub use message::message;
 #[cfg(feature = "naga")]
 pub use naga_emit::{MetalVersion, interface as webgpu, naga};
 pub use options::{Options, Target, UnknownName};
