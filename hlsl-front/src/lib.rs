@@ -38,6 +38,7 @@
 
 mod arena;
 mod ast;
+mod candidate;
 mod check;
 mod diagnostic;
 mod effect;
@@ -62,6 +63,7 @@ use dxbc_ir::hlsl::effect::EffectProfile;
 use dxbc_ir::hlsl::{Profile, Unit};
 use dxbc_ir::{Majorness, Module};
 
+pub use candidate::Candidate;
 use check::Wanted;
 use diagnostic::Report;
 pub use effect::CheckedEffect;
@@ -228,15 +230,22 @@ impl Translator {
         source: Source<'_>,
         options: &Options<'_>,
     ) -> diagnostic::Result<()> {
+        self.parse_source(source, options)?;
+        let Self { symbols, ast, checker, program, report, .. } = self;
+        checker.check(check::Input { ast, symbols, options, report }, program)
+    }
+
+    fn parse_source(
+        &mut self,
+        source: Source<'_>,
+        options: &Options<'_>,
+    ) -> diagnostic::Result<()> {
         self.forget_unit();
         self.report = Report::default();
-        let Self {
-            sources, symbols, preprocessor, type_names, ast, checker, program, report, ..
-        } = self;
+        let Self { sources, symbols, preprocessor, type_names, ast, report, .. } = self;
         let input = preprocess::Input { source, defines: options.defines, query: None };
         let text = preprocess::run(input, sources, symbols, report, preprocessor)?;
-        parse::run(&mut text.tokens, options, symbols, report, type_names, ast)?;
-        checker.check(check::Input { ast, symbols, options, report }, program)
+        parse::run(&mut text.tokens, options, symbols, report, type_names, ast)
     }
 
     /// `module` is empty.

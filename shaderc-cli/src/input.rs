@@ -75,7 +75,6 @@ impl<'a> Input<'a> {
         self.other_format().is_none()
     }
 
-    #[cfg(feature = "arguments")]
     pub(crate) fn bytes(&self) -> &'a [u8] {
         self.bytes
     }

@@ -38,6 +38,7 @@ pub mod limits;
 mod listing;
 mod options;
 mod pipeline;
+mod survey;
 
 pub use compiled::{Code, Compiled};
 pub use compiler::{Compiler, compile, compile_root_signature, preprocess, strip};
@@ -55,7 +56,7 @@ pub use dxbc_parse::Checksum;
 pub use dxbc_parse::root_signature::RootVersion;
 pub use dxbc_parse::text::Floats;
 pub use effect::{Effect, EffectError, compile_effect};
-pub use hlsl_front::{FileIncludes, IncludeRequest, IncludedFile, Includes, decode};
+pub use hlsl_front::{Candidate, FileIncludes, IncludeRequest, IncludedFile, Includes, decode};
 pub use hlsl_link::{
     ConstantBuffer, ConstantRegisters, GlslangClass, GlslangNumbering, Uniform, UniformTable,
     Variable, glsl,
@@ -66,3 +67,4 @@ pub use options::{Options, Target, UnknownName};
 pub use pipeline::{Pipeline, StageInput, compile_pipeline, extension as stage_extension};
 pub use shader_reflect as reflect;
 pub use spirv_emit::Vulkan;
+pub use survey::{Contents, entry_points};

@@ -27,6 +27,11 @@ impl Profile {
         self.stage
     }
 
+    /// How the profiles of a stage start, such as `ps`.
+    pub fn prefix(stage: Stage) -> &'static str {
+        STAGES.iter().find(|(_, named)| *named == stage).map_or("", |it| it.0)
+    }
+
     /// The major and minor number of its shader model.
     pub fn model(self) -> (u8, u8) {
         self.model
@@ -89,7 +94,6 @@ impl FromStr for Profile {
 
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let prefix = STAGES.iter().find(|(_, stage)| *stage == self.stage).map_or("", |it| it.0);
-        write!(f, "{prefix}_{}_{}", self.model.0, self.model.1)
+        write!(f, "{}_{}_{}", Profile::prefix(self.stage), self.model.0, self.model.1)
     }
 }

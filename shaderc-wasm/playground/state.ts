@@ -1,0 +1,42 @@
+/** What is compiled, and how. */
+export interface Job {
+  name: string;
+  /** HLSL, or the bytes of bytecode or SPIR-V. */
+  input: string | Uint8Array;
+  includes: TextFile[];
+  /** Empty until one is chosen. */
+  entry: string;
+  profile: string;
+  /** The user chose a stage that no entry point suggests, so it does not follow the source. */
+  keepsStage: boolean;
+  defines: string;
+  flags: string;
+  target: string;
+}
+
+export interface TextFile {
+  name: string;
+  text: string;
+}
+
+/** All that the user has chosen, which is what a link holds. */
+export interface State extends Job {
+  /** Which of an effect's outputs is shown, by its label. */
+  output: string;
+  /** The numbers that were set in the preview, by the path of their uniform. */
+  uniforms: Record<string, number[]>;
+}
+
+export const BLANK: State = {
+  name: "shader.hlsl",
+  input: "",
+  includes: [],
+  entry: "",
+  profile: "ps_5_0",
+  keepsStage: false,
+  defines: "",
+  flags: "",
+  target: "essl300",
+  output: "",
+  uniforms: {},
+};
