@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe"];
 
 export default defineConfig(
-  globalIgnores(["js/core", "dist", "site"]),
+  globalIgnores(["js/core", "dist", "site", "test-results"]),
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   typescript.configs.stylisticTypeChecked,

@@ -73,7 +73,7 @@ test("pipelines and effects give the command's files", () => {
     { input: LIT, profile: "vs_4_0", entry: "place" },
   ];
   const pipeline = library.compilePipeline(stages, { target: "essl300" });
-  const files = ["lit.shade.frag", "lit.place.vert"].map((file) => read(folder, file).toString());
+  const files = ["lit.frag", "lit.vert"].map((file) => read(folder, file).toString());
   expect(pipeline.stages.map(({ text }) => text)).toEqual(files);
   expect(pipeline.reflection.conflicts).toEqual([]);
 
