@@ -31,8 +31,10 @@ impl<'a> Input<'a> {
 impl Target {
     /// Every target of this build.
     pub fn all() -> impl Iterator<Item = Target> {
-        let others = [Target::Spirv, Target::SpirvAssembly, Target::Dxbc, Target::Ir];
-        others.into_iter().chain(glsl::Version::all().map(Target::Glsl))
+        let others = [Target::Spirv, Target::SpirvAssembly, Target::Dxbc, Target::Ir].into_iter();
+        #[cfg(feature = "naga")]
+        let others = others.chain([Target::Wgsl, Target::Msl]);
+        others.chain(glsl::Version::all().map(Target::Glsl))
     }
 }
 

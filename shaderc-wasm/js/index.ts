@@ -14,6 +14,7 @@ export type * from "./effect-reflection.js";
 export type * from "./glsl-reflection.js";
 export type * from "./reflection.js";
 export type * from "./results.js";
+export type * from "./webgpu-reflection.js";
 
 const UNNAMED = "<input>";
 

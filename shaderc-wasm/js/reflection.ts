@@ -2,6 +2,7 @@
 
 import type { Direct3d } from "./direct3d-reflection.js";
 import type { GlslInterface } from "./glsl-reflection.js";
+import type { MetalInterface, WebGpuInterface } from "./webgpu-reflection.js";
 
 /** What one shader needs from its host. */
 export interface Reflection {
@@ -18,6 +19,10 @@ export interface Reflection {
   direct3d?: Direct3d;
   /** Present for a GLSL target. */
   glsl?: GlslInterface;
+  /** Present for the target `wgsl`. */
+  webgpu?: WebGpuInterface;
+  /** Present for the target `msl`. */
+  metal?: MetalInterface;
 }
 
 export interface EntryPoint {
@@ -168,4 +173,6 @@ export interface PipelineLayout {
 export interface PipelineReflection extends PipelineLayout {
   format_version: 1;
   stages: Reflection[];
+  /** For the target `wgsl`, the entries of the bind group layouts that all stages share. */
+  webgpu_resources?: WebGpuInterface["resources"];
 }

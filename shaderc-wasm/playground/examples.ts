@@ -14,7 +14,7 @@ export interface Example extends Pick<State, "name" | "profile" | "target"> {
 const MODERN = { label: "Modern", name: "planet.hlsl", source: planet, profile: "ps_5_0" };
 
 export const EXAMPLES: [Example, ...Example[]] = [
-  { ...MODERN, target: "essl300" },
+  { ...MODERN, target: "wgsl" },
   {
     label: "Direct3D 9",
     name: "ripples.hlsl",
@@ -35,7 +35,7 @@ export const EXAMPLES: [Example, ...Example[]] = [
     name: "kaleidoscope.dxbc",
     source: kaleidoscope,
     profile: "ps_5_0",
-    target: "glsl450",
+    target: "msl",
   },
 ];
 

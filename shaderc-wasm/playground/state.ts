@@ -36,7 +36,7 @@ export const BLANK: State = {
   keepsStage: false,
   defines: "",
   flags: "",
-  target: "essl300",
+  target: "spirv",
   output: "",
   uniforms: {},
 };

@@ -25,7 +25,7 @@ function failure(run: () => unknown): ShaderError {
 test("every target gives the command's bytes", async () => {
   await init();
   expect(library.targets()).toEqual(
-    expect.arrayContaining(["spirv", "dxbc", "essl100", "glsl460"]),
+    expect.arrayContaining(["spirv", "dxbc", "essl100", "glsl460", "wgsl", "msl"]),
   );
   for (const target of library.targets()) {
     const expected = shaderc(`compile ${SHADE_LINE} --target ${target}`);

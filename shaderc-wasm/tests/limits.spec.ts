@@ -9,9 +9,10 @@ import { PACKAGE } from "./support/command.js";
 import { serving } from "./support/server.js";
 
 for (const group of ["source", "binaries", "long"] as const) {
+  // A worker has less stack than Node, so it is the one that is tried at every change.
   const details = { tag: group === "long" ? ["@optimised"] : [] };
 
-  test(`the limits hold in Node: ${group}`, details, () => {
+  test(`the limits hold in Node: ${group}`, { tag: "@optimised" }, () => {
     expect(run(group)).toEqual([]);
   });
 

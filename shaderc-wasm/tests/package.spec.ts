@@ -64,12 +64,12 @@ test("it loads in a plain page", async ({ page }) => {
 });
 
 test("its types describe every key of real results", () => {
+  const stage = { input: read("examples/lit.hlsl"), profile: "vs_5_0", entry: "place" };
   const samples = {
     Reflection: [...reflections()],
-    PipelineReflection: [
-      compilePipeline([{ input: read("examples/lit.hlsl"), profile: "vs_5_0", entry: "place" }])
-        .reflection,
-    ],
+    PipelineReflection: ["spirv", "wgsl"].map(
+      (target) => compilePipeline([stage], { target }).reflection,
+    ),
     EffectReflection: [compileEffect(read("examples/glow.fx"), { profile: "fx_2_0" }).reflection],
   };
   const typed = Object.entries(samples).map(
@@ -99,10 +99,9 @@ function* reflections() {
   for (const target of targets()) {
     yield reflect(read("examples/lit.hlsl"), { profile: "ps_5_0", entry: "shade", target });
   }
-  yield reflect(read("shaderc-wasm/playground/examples/particles.hlsl"), {
-    profile: "cs_5_0",
-    entry: "advance",
-  });
+  const particles = read("shaderc-wasm/playground/examples/particles.hlsl");
+  for (const target of ["spirv", "wgsl", "msl"])
+    yield reflect(particles, { profile: "cs_5_0", entry: "advance", target });
 }
 
 test("it is under 1.5 MB gzipped", { tag: "@optimised" }, () => {

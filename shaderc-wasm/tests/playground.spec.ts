@@ -16,7 +16,7 @@ test("the settings give what the command gives", async ({ playground, page }) =>
     await playground.settled();
     expect(await playground.copied()).toBe(shaderc(`compile ${PLANET} ${flags}`).toString());
   };
-  await expectOutput("-T ps_5_0 -E shade --target essl300");
+  await expectOutput("-T ps_5_0 -E shade --target wgsl");
   await page.getByLabel("Defines").fill('NO_HAZE "UNUSED=1 + 1"');
   await page.getByRole("radio", { name: "GLSL", exact: true }).check();
   await page.getByLabel("Version").selectOption("3.30");
@@ -50,11 +50,11 @@ test("each example compiles, and Back returns to what was typed", async ({ playg
     ["Direct3D 9", "ripples.hlsl", "#version 100"],
     ["Compute", "particles.hlsl", "OpEntryPoint GLCompute"],
     ["Effect", "print.fx", "InkColour"],
-    ["Bytecode", "kaleidoscope.dxbc", "wedges"],
+    ["Bytecode", "kaleidoscope.dxbc", "metal::"],
   ] as const;
   for (const [name, file, text] of examples) {
     await playground.example(name, file);
-    await expect(playground.output).toContainText(text);
+    expect(await playground.copied()).toContain(text);
     await expect(playground.messages).toHaveCount(0);
     await expect(page.locator("canvas")).toBeVisible({ visible: name !== "Compute" });
   }
@@ -194,7 +194,7 @@ test("the keyboard reaches every control and leaves the editors", async ({ playg
     "reset",
   ];
   expect(stops.filter((stop) => wanted.includes(stop))).toEqual(wanted);
-  await expect(playground.output).toContainText("#version 450");
+  await expect(playground.output).toContainText("#version 300 es");
 });
 
 test("it fits a phone, and follows the system's colours", async ({ playground, page }) => {
@@ -219,7 +219,7 @@ test("the script's server gives the page", async ({ page }) => {
   try {
     const said = String(await once(server.stdout, "data"));
     await page.goto(/http:\/\/127\.0\.0\.1:\d+/.exec(said)?.[0] ?? said);
-    await expect(new Playground(page).output).toContainText("#version 300 es");
+    await expect(new Playground(page).output).toContainText("struct Scene");
   } finally {
     server.kill();
   }

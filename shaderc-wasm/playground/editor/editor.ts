@@ -55,6 +55,12 @@ export class Editor {
     this.#start(text, [LANGUAGES[language], EditorState.readOnly.of(true), withoutKeyboard]);
   }
 
+  /** Scrolls past the comments that start a listing. */
+  skipHeader(): void {
+    const start = Math.max(this.#view.state.doc.toString().search(/^[^/;\n]/m), 0);
+    this.#view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start", yMargin: 0 }) });
+  }
+
   /** Underlines the diagnostics that have a place in the file of this name. */
   underline(diagnostics: Diagnostic[], file: string): void {
     const { state } = this.#view;

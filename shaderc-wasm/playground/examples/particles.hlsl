@@ -1,4 +1,4 @@
-// A compute shader. The reflection shows how its structured buffer is packed.
+// A compute shader. The reflection shows how each buffer is packed.
 
 struct Particle
 {

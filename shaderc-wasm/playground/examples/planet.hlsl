@@ -1,4 +1,4 @@
-// Edit anything: the output, the preview and the layout follow as you type.
+// Edit anything: the output and the preview follow as you type.
 
 cbuffer Scene : register(b0)
 {

@@ -1,4 +1,4 @@
-// An effect: each pass is compiled and linked. Choose a shader above the output.
+// An effect: each pass is linked. Choose a shader above the output.
 
 float4x4 Transform : WORLDVIEWPROJECTION;
 float3 InkColour < string UIName = "Ink"; > = { 0.1, 0.15, 0.4 };

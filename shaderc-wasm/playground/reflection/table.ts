@@ -29,3 +29,9 @@ export function tableOf(label: string, headings: string[], rows: Cell[][]): HTML
   const parts = [element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...body)];
   return element("div", { className: "table" }, element("table", { ariaLabel: label }, ...parts));
 }
+
+/** A table under its title, or nothing if it has no rows. */
+export function sectionOf(title: string, headings: string[], rows: Cell[][]): HTMLElement[] {
+  if (rows.length === 0) return [];
+  return [element("section", {}, element("h3", {}, title), tableOf(title, headings, rows))];
+}

@@ -1,10 +1,11 @@
 // The reflection pane: buffers, resources, and the inputs and outputs of each entry point.
 
 import type { EntryPoint, Reflection, Register, Resource, Variable } from "shaderc-wasm";
-import { byId, element } from "../dom.js";
+import { byId } from "../dom.js";
 import { bufferSection } from "./buffer.js";
 import { typeName } from "./shape.js";
-import { type Cell, tableOf } from "./table.js";
+import { type Cell, sectionOf } from "./table.js";
+import { targetSections } from "./target.js";
 
 const MOST_BUFFERS = 64;
 
@@ -13,7 +14,7 @@ export function showReflection(reflection: Reflection | undefined): void {
 }
 
 function sectionsOf(reflection: Reflection): HTMLElement[] {
-  const { resources, push_constants, specialization_constants, direct3d, host } = reflection;
+  const { resources, push_constants, specialization_constants, direct3d } = reflection;
   const buffers = [
     ...resources.map((buffer) => ({ buffer, remark: "" })),
     ...push_constants.map((buffer) => ({ buffer, remark: "as push constants" })),
@@ -25,28 +26,26 @@ function sectionsOf(reflection: Reflection): HTMLElement[] {
     typeName(type),
     constant_id,
   ]);
-  const needs = (["features", "extensions", "properties"] as const).flatMap((list) =>
-    host[list].map((name) => [name]),
-  );
   return [
     ...buffers.slice(0, MOST_BUFFERS).map(({ buffer, remark }) => bufferSection(buffer, remark)),
-    ...section("More buffers", ["Name", "Size"], undrawn),
+    ...sectionOf("More buffers", ["Name", "Size"], undrawn),
     ...resourceSection(reflection),
-    ...section("Specialization constants", ["Name", "Type", "ID"], constants),
+    ...targetSections(reflection),
+    ...sectionOf("Specialization constants", ["Name", "Type", "ID"], constants),
     ...reflection.entry_points.flatMap(entrySections),
-    ...section("What a Vulkan device must have", ["Feature, extension or property"], needs),
   ];
 }
 
-function section(title: string, headings: string[], rows: Cell[][]): HTMLElement[] {
-  if (rows.length === 0) return [];
-  return [element("section", {}, element("h3", {}, title), tableOf(title, headings, rows))];
-}
-
-function resourceSection({ resources, direct3d }: Reflection): HTMLElement[] {
+function resourceSection({ resources, direct3d, glsl, webgpu, metal }: Reflection): HTMLElement[] {
+  const isForVulkan = !(glsl ?? webgpu ?? metal);
   const used = resources.map((resource) => {
     const { name, register, set, binding } = resource;
-    return [name, resourceType(resource), registerName(register), set, binding];
+    return [
+      name,
+      resourceType(resource),
+      registerName(register),
+      ...(isForVulkan ? [set, binding] : []),
+    ];
   });
   const unused = (direct3d?.unused_resources ?? []).map(({ name, user_type, register }) => [
     `${name} (unused)`,
@@ -54,7 +53,7 @@ function resourceSection({ resources, direct3d }: Reflection): HTMLElement[] {
     registerName(register),
   ]);
   const headings = ["Name", "Type", "Register", "Vulkan set", "Binding"];
-  return section("Resources", headings, [...used, ...unused]);
+  return sectionOf("Resources", headings, [...used, ...unused]);
 }
 
 function resourceType({ user_type, kind, array = [] }: Resource): string {
@@ -87,5 +86,5 @@ function entrySections({
     ? `, ${workgroup_size.map(({ value }) => value).join(" × ")} threads`
     : "";
   const title = `Inputs and outputs of ${name} (${stage.replaceAll("_", " ")}${group})`;
-  return section(title, ["Side", "Name", "Type", "Location", "Built-in"], rows);
+  return sectionOf(title, ["Side", "Name", "Type", "Location", "Built-in"], rows);
 }

@@ -16,6 +16,8 @@ export class OutputPane {
   readonly #copy = byId("copy", HTMLButtonElement);
   readonly #save = byId("save", HTMLButtonElement);
   readonly #targets: TargetPicker;
+  /** The target of the text in the editor. */
+  #target = "";
 
   constructor(targets: string[], change: (change: Partial<State>) => void) {
     this.#targets = new TargetPicker(targets, (target) => change({ target }));
@@ -30,12 +32,14 @@ export class OutputPane {
     showLabelled(this.#module, false);
   }
 
-  /** After an error there is no `output`, and the last one stays, dimmed. */
+  /** After an error there is no `output`, and the last one for this target stays, dimmed. */
   show({ target }: State, outcome: Outcome, output: Output | undefined): void {
     this.#targets.show(outcome.kind === "spirv" ? undefined : target);
     this.#flags.disabled = outcome.kind === "spirv";
     this.#copy.disabled = this.#save.disabled = !output;
     showStatus(summary(outcome, output), output ? "good" : "error");
+    if (!output && target !== this.#target) this.#editor.show("", "shader");
+    this.#target = target;
     if (!output) return;
 
     const choices = outcome.outputs.map(({ label }) => ({ value: label, label }));

@@ -16,6 +16,7 @@ export class SourcePane {
   readonly #change: (change: Partial<State>) => void;
   #entries: Candidate[] = [];
   #state = BLANK;
+  #isListed = false;
 
   constructor(change: (change: Partial<State>) => void) {
     this.#change = change;
@@ -35,6 +36,7 @@ export class SourcePane {
   /** Starts on another shader. */
   open({ input, name, defines }: State): void {
     this.#entries = [];
+    this.#isListed = false;
     this.#defines.value = defines;
     byId("source-name", HTMLElement).textContent = name;
     if (typeof input === "string") this.#editor.edit(input, (input) => this.#change({ input }));
@@ -60,7 +62,11 @@ export class SourcePane {
   }
 
   #showBinary({ name }: State, { listing = "", kind, outputs }: Outcome): void {
-    this.#editor.show(listing, "listing");
+    if (!this.#isListed) {
+      this.#editor.show(listing, "listing");
+      this.#editor.skipHeader();
+      this.#isListed = true;
+    }
     byId("source-name", HTMLElement).textContent = `${name} (listed)`;
     const reflection = outputs[0]?.reflection;
     fix(this.#entry, reflection?.entry_points.map(({ name }) => name).join(", ") ?? "");

@@ -139,6 +139,12 @@ const IN_BINARIES: Trial[] = [
     refusal: "past the limit of 32",
   },
   {
+    name: "control flow in WGSL",
+    make: (depth) => bytecode(nested(depth, "if_nz r0.x\n", STEP, "endif\n")),
+    deepest: 30, refusal: "deeper than 30 levels",
+    options: { target: "wgsl" },
+  },
+  {
     name: "operands",
     make: (depth) => bytecode(`mov r0.x, ${nested(depth, "x0[", "r0.x", " + 0].x")}`),
     deepest: 4,
