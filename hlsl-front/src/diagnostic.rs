@@ -24,13 +24,14 @@ pub(crate) enum Warning {
 }
 
 /// One number of a `#pragma warning`. A severity of `None` silences it.
+#[derive(Clone)]
 pub(crate) struct WarningRule {
     pub(crate) at: Span,
     pub(crate) number: u32,
     pub(crate) severity: Option<Severity>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Report {
     diagnostics: Vec<(Diagnostic, Option<Warning>)>,
     errors: usize,

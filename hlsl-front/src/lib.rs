@@ -52,6 +52,7 @@ mod lower;
 mod parse;
 mod preprocess;
 mod root_signature;
+mod sharing;
 mod source;
 mod symbol;
 mod token;
@@ -95,7 +96,7 @@ impl<'a> Source<'a> {
 }
 
 /// What fxc takes on its command line.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options<'a> {
     /// `/T`: the stage and shader model.
@@ -149,6 +150,19 @@ impl Options<'_> {
             for_dxbc: false,
         }
     }
+
+    /// What parsing and checking are given, so that they cannot depend on the entry point, its stage
+    /// or the settings that tell one target from another.
+    fn for_checking(&self) -> Options<'static> {
+        Options {
+            profile: self.profile.language(),
+            entry: "",
+            defines: &[],
+            guard_structure_indices: true,
+            for_dxbc: false,
+            ..*self
+        }
+    }
 }
 
 /// Translates sources one after another, reusing its memory. No result depends on an earlier one.
@@ -167,6 +181,8 @@ pub struct Translator {
     lowerer: lower::Memory,
     unit: Option<Unit>,
     report: Report,
+    shares_checks: bool,
+    last_check: Option<Box<sharing::LastCheck>>,
 }
 
 impl Translator {
@@ -179,8 +195,12 @@ impl Translator {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<&Unit> {
         module.reset(options.profile.stage());
-        let checked = self.check_source(source, options);
-        let lowered = checked.and_then(|()| self.lower_entry(Wanted::Named, options, module));
+        let lowered = if self.shares_checks {
+            self.translate_sharing(source, options, module)
+        } else {
+            let checked = self.check_source(source, options);
+            checked.and_then(|()| self.lower_entry(Wanted::Named, options, module))
+        };
         self.finish(lowered, diagnostics)
     }
 
@@ -204,7 +224,7 @@ impl Translator {
         defines: &[(String, String)],
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<String> {
-        self.forget_unit();
+        self.forget_source();
         let (Self { sources, symbols, preprocessor, .. }, mut report) = (self, Report::default());
         let input = preprocess::Input { source, defines, query: None };
         let tokens = preprocess::run(input, sources, symbols, &mut report, preprocessor);
@@ -228,13 +248,14 @@ impl Translator {
         source: Source<'_>,
         options: &Options<'_>,
     ) -> diagnostic::Result<()> {
-        self.forget_unit();
+        self.forget_source();
         self.report = Report::default();
         let Self {
             sources, symbols, preprocessor, type_names, ast, checker, program, report, ..
         } = self;
         let input = preprocess::Input { source, defines: options.defines, query: None };
         let text = preprocess::run(input, sources, symbols, report, preprocessor)?;
+        let options = &options.for_checking();
         parse::run(&mut text.tokens, options, symbols, report, type_names, ast)?;
         checker.check(check::Input { ast, symbols, options, report }, program)
     }
@@ -262,6 +283,11 @@ impl Translator {
         let is_clean = self.report.finish(&self.sources, diagnostics);
         self.unit = lowered.ok().filter(|_| is_clean);
         self.unit()
+    }
+
+    fn forget_source(&mut self) {
+        self.last_check = None;
+        self.forget_unit();
     }
 
     fn forget_unit(&mut self) {
@@ -309,8 +335,7 @@ impl Checked<'_> {
         let (translator, checked_as) = (&mut *self.translator, self.options.profile);
         translator.forget_unit();
         module.reset(profile.stage());
-        let language = |profile: Profile| (profile.is_d3d9(), profile.has_spaces());
-        let lowered = if language(profile) == language(checked_as) {
+        let lowered = if profile.language() == checked_as.language() {
             translator.lower_entry(
                 Wanted::Named,
                 &Options { entry, profile, ..self.options },

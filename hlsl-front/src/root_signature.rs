@@ -28,7 +28,7 @@ impl Translator {
         name: &str,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<RootSignatureText> {
-        self.forget_unit();
+        self.forget_source();
         let (Self { sources, symbols, preprocessor, .. }, mut report) = (self, Report::default());
         let input = preprocess::Input { source, defines, query: Some(name) };
         let text = preprocess::run(input, sources, symbols, &mut report, preprocessor)

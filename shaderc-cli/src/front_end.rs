@@ -29,6 +29,10 @@ pub(crate) struct FrontEnd {
 }
 
 impl FrontEnd {
+    pub(crate) fn sharing_checks() -> FrontEnd {
+        FrontEnd { translator: Translator::sharing_checks(), ..FrontEnd::default() }
+    }
+
     #[inline]
     pub(crate) fn read(&mut self, input: Input<'_>, options: &Options) -> Result<(), Error> {
         (self.is_source, self.is_linked, self.declared) = (false, false, None);

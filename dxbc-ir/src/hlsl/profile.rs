@@ -47,6 +47,14 @@ impl Profile {
         self.model >= (5, 1)
     }
 
+    /// One profile that stands for all with the same language: Direct3D 9's, that of Shader Models 4.0
+    /// to 5.0, or that of 5.1.
+    #[must_use]
+    pub fn language(self) -> Profile {
+        let model = if self.is_d3d9() { (3, 0) } else { self.model.max((5, 0)) };
+        Profile { stage: Stage::Pixel, model, is_level_9: false }
+    }
+
     /// Whether forms that glslang takes and fxc rejects get a warning rather than an error. Source
     /// written for Vulkan is compiled as Shader Model 5.1.
     pub fn takes_glslang_forms(self) -> bool {

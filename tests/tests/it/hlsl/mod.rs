@@ -11,6 +11,7 @@ mod layouts;
 mod liveness;
 mod preprocessor;
 mod rejected;
+mod sharing;
 mod snapshots;
 mod undefined;
 mod values;

@@ -5,9 +5,10 @@ use crate::files::{self, Files};
 use crate::flags::{self, Build, Checks, SPELLINGS, Settings};
 use crate::job::{Job, StageJob};
 use crate::messages::Failure;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use serde::Deserialize;
 use std::collections::BTreeMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Component, Path, PathBuf};
 
 const VERSION: i64 = 1;
@@ -90,6 +91,30 @@ struct Flags {
     settings: Settings,
 }
 
+/// Reads each distinct list of `flags` once, since that takes as long as compiling a shader.
+struct FlagReader<'a> {
+    root: &'a Path,
+    command: clap::Command,
+    known: HashMap<&'a [String], Flags>,
+}
+
+impl<'a> FlagReader<'a> {
+    fn read(&mut self, flags: &'a [String]) -> Result<&Flags, String> {
+        let unknown = match self.known.entry(flags) {
+            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Vacant(unknown) => unknown,
+        };
+        let arguments = SPELLINGS.translate_flags(flags.iter().map(Into::into).collect())?;
+        let matches = self.command.try_get_matches_from_mut(arguments);
+        let mut read = matches.and_then(|it| Flags::from_arg_matches(&it)).map_err(|error| {
+            let text = error.to_string();
+            text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+        })?;
+        read.settings.include.iter_mut().for_each(|folder| *folder = self.root.join(&folder));
+        Ok(unknown.insert(read))
+    }
+}
+
 pub(super) fn plan(arguments: &Build, files: &Files) -> Result<Plan, Failure> {
     let path = &arguments.input;
     if files::is_named_as_source(path) {
@@ -104,10 +129,11 @@ pub(super) fn plan(arguments: &Build, files: &Files) -> Result<Plan, Failure> {
     let output =
         output.ok_or_else(|| Failure::Call("give -o DIR, or `output` in the manifest".into()))?;
     let mut plan = Plan { output, tasks: Vec::new() };
+    let mut flags = FlagReader { root, command: Flags::command(), known: HashMap::new() };
     for (table, shaders) in [("shader", &manifest.shaders), ("pipeline", &manifest.pipelines)] {
         for (number, shader) in (1..).zip(shaders) {
             let added = match shader.stages.is_empty() == (table == "shader") {
-                true => add(&mut plan, root, [&manifest.defaults, shader], arguments),
+                true => add(&mut plan, &mut flags, [&manifest.defaults, shader], arguments),
                 false => Err("a [[pipeline]] has `stages`, and a [[shader]] has none".into()),
             };
             added.map_err(|message| {
@@ -146,18 +172,18 @@ fn portable(path: &str) -> PathBuf {
 }
 
 /// Adds every permutation and target. Each of `layers`, then the command line, overrides the last.
-fn add(
+fn add<'a>(
     plan: &mut Plan,
-    root: &Path,
-    layers: [&Shader; 2],
+    flags: &mut FlagReader<'a>,
+    layers: [&'a Shader; 2],
     arguments: &Build,
 ) -> Result<(), String> {
-    let [defaults, shader] = layers;
+    let ([defaults, shader], root) = (layers, flags.root);
     let shared_file = shader.file.as_ref().or(defaults.file.as_ref());
     let first_file = shader.stages.first().and_then(|stage| stage.file.as_ref());
     let file = portable(first_file.or(shared_file).ok_or("it needs a `file`")?);
     let mut job = Job { checks: arguments.checks, ..Job::new(root.join(&file)) };
-    layers.into_iter().try_for_each(|layer| apply(layer, root, &mut job))?;
+    layers.into_iter().try_for_each(|layer| apply(layer, flags, &mut job))?;
     job.apply(&arguments.settings);
     if !shader.stages.is_empty() {
         let stages = shader.stages.iter().map(|stage| stage.job(root, shared_file));
@@ -219,20 +245,12 @@ impl Stage {
     }
 }
 
-fn apply(layer: &Shader, root: &Path, job: &mut Job) -> Result<(), String> {
-    let arguments = SPELLINGS.translate_flags(layer.flags.iter().map(Into::into).collect());
-    let arguments = arguments.map_err(|message| format!("in `flags`: {message}"))?;
-    let Flags { checks, mut settings } = Flags::try_parse_from(arguments).map_err(|error| {
-        let text = error.to_string();
-        format!(
-            "in `flags`: {}",
-            text.lines().next().unwrap_or_default().trim_start_matches("error: ")
-        )
-    })?;
-    let folders = layer.include.iter().map(|folder| portable(folder)).chain(settings.include);
-    settings.include = folders.map(|folder| root.join(folder)).collect();
-    job.apply(&settings);
-    job.checks.add(checks);
+fn apply<'a>(layer: &'a Shader, flags: &mut FlagReader<'a>, job: &mut Job) -> Result<(), String> {
+    job.include.extend(layer.include.iter().map(|folder| flags.root.join(portable(folder))));
+    let Flags { checks, settings } =
+        flags.read(&layer.flags).map_err(|message| format!("in `flags`: {message}"))?;
+    job.apply(settings);
+    job.checks.add(*checks);
     if let Some(profile) = &layer.profile {
         job.set_profile(flags::any_profile(profile)?);
     }

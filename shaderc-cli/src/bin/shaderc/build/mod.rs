@@ -171,6 +171,17 @@ fn progress_bar(plan: &Plan, reporter: &Reporter) -> ProgressBar {
     ProgressBar::new(plan.tasks.len() as u64).with_style(style.expect("the template is valid"))
 }
 
+/// The tasks with their numbers. Those with the same source and macros stand together, so that a
+/// compiler checks it once for all their entry points and targets.
+fn by_source(tasks: &[Task]) -> Vec<(usize, &Task)> {
+    let mut ordered: Vec<_> = tasks.iter().enumerate().collect();
+    ordered.sort_by_key(|&(_, Task { job, .. })| {
+        let language = job.options.profile.map(|it| it.language().model());
+        (job.input.as_os_str(), &job.options.defines, language)
+    });
+    ordered
+}
+
 /// Gives the effects that are left to do, each with the number of its task.
 fn build_all(
     builder: &Builder,
@@ -192,12 +203,13 @@ fn build_all(
         }
         None
     };
-    let (waiting, effects): (Vec<_>, Vec<_>) = tasks
-        .par_iter()
-        .enumerate()
-        .map_init(Compiler::default, build)
+    let (mut waiting, mut effects): (Vec<_>, Vec<_>) = by_source(tasks)
+        .into_par_iter()
+        .map_init(Compiler::sharing_checks, build)
         .flatten_iter()
         .partition_map(|it| it);
+    waiting.sort_unstable_by_key(|&(number, _)| number);
+    effects.sort_unstable_by_key(|&(number, _)| number);
     let mut summary = summary.into_inner().unwrap_or_else(PoisonError::into_inner);
     for (number, pending) in waiting {
         match builder.finish(&tasks[number], *pending) {

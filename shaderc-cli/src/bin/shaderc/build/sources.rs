@@ -3,12 +3,12 @@
 //! A later build asks the same questions again, in their order, each on behalf of the files that
 //! now answer the earlier ones. If every answer has the same text, the compiler would have seen
 //! what it saw before. So a changed file is noticed, and so is one that hides another, a new search
-//! folder and a link that leads elsewhere. No text is kept, only its hash.
+//! folder and a link that leads elsewhere. A record keeps no text, only its hash.
 
 use crate::files::{Identity, Names};
 use crate::job::Job;
 use hlsl_front::FolderCache;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use shaderc_cli::{FileIncludes, IncludeRequest, IncludedFile, Includes};
 use std::cell::RefCell;
@@ -16,8 +16,12 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+/// The most text that a build keeps of the files that are included again and again.
+const KEPT_BYTES: usize = 16 << 20;
 
 /// An `#include`: its name, whether that is in angle brackets, and the open files by their numbers
 /// in [`Trail::files`]. It is a tuple because a record has many.
@@ -38,6 +42,22 @@ struct Source {
     is_output: bool,
     /// The hash of its text, if it can be read.
     hash: OnceLock<Option<u64>>,
+    /// Present once it has been read twice, if there was room.
+    kept: OnceLock<Text>,
+    reads: AtomicUsize,
+}
+
+#[derive(Clone)]
+struct Text {
+    text: String,
+    hash: u64,
+}
+
+impl Text {
+    fn read(path: &Path) -> io::Result<Text> {
+        let text = FileIncludes::read(path)?;
+        Ok(Text { hash: xxh3_64(text.as_bytes()), text })
+    }
 }
 
 /// What all the jobs of a build have found.
@@ -49,6 +69,10 @@ pub(super) struct Sources {
     by_path: Mutex<HashMap<PathBuf, Arc<Source>>>,
     /// The files that some job has included, or tried to.
     found: Mutex<HashSet<Identity>>,
+    /// What is left of [`KEPT_BYTES`].
+    room: AtomicUsize,
+    /// For the inputs that have relative paths.
+    relative_names: Names,
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -57,7 +81,8 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// That of the file finds its other names, and that of the name outlasts a replacement.
 fn identities(path: &Path) -> [Identity; 2] {
-    [Identity::of(path), Identity::of_place(path)]
+    let place = Identity::of_place(path);
+    [Identity::of_file(path).unwrap_or_else(|| place.clone()), place]
 }
 
 impl Sources {
@@ -69,6 +94,8 @@ impl Sources {
             searches: Mutex::default(),
             by_path: Mutex::default(),
             found: Mutex::default(),
+            room: KEPT_BYTES.into(),
+            relative_names: Names::beside(Path::new(".")),
         }
     }
 
@@ -83,7 +110,10 @@ impl Sources {
             sources: self,
             job,
             finder: FileIncludes::new(&job.include).with_cache(&self.folders),
-            names: Names::beside(&job.input),
+            names: match job.input.is_relative() {
+                true => self.relative_names.clone(),
+                false => Names::beside(&job.input),
+            },
             trail: RefCell::new(Trail::new(job)),
         }
     }
@@ -93,9 +123,24 @@ impl Sources {
             let identities = identities(path);
             let is_output = identities.iter().any(|it| self.outputs.contains(it));
             lock(&self.found).extend(identities);
-            Arc::new(Source { path: path.clone(), is_output, hash: OnceLock::new() })
+            let (hash, kept, reads) = Default::default();
+            Arc::new(Source { path: path.clone(), is_output, hash, kept, reads })
         };
         lock(&self.by_path).entry(path).or_insert_with_key(new).clone()
+    }
+
+    fn text(&self, source: &Source) -> io::Result<Text> {
+        if let Some(kept) = source.kept.get() {
+            return Ok(kept.clone());
+        }
+        let read = Text::read(&source.path)?;
+        let take = |room: usize| room.checked_sub(read.text.len());
+        if source.reads.fetch_add(1, Relaxed) == 1
+            && self.room.fetch_update(Relaxed, Relaxed, take).is_ok()
+        {
+            source.kept.get_or_init(|| read.clone());
+        }
+        Ok(read)
     }
 }
 
@@ -103,7 +148,8 @@ impl Sources {
 struct Trail {
     /// The names of the inputs and then of each file found.
     files: IndexSet<String>,
-    questions: IndexSet<Question>,
+    /// Each with the hash of the text that last answered it.
+    questions: IndexMap<Question, u64>,
     answers: Xxh3,
     /// Debug information holds the names, which are otherwise of no account.
     hashes_names: bool,
@@ -117,7 +163,9 @@ impl Trail {
     }
 
     fn add(&mut self, question: Question, name: String, text_hash: u64) {
-        if self.questions.insert(question) {
+        // A second text for one question means that the file changed meanwhile. No later build
+        // arrives at the same hash then.
+        if self.questions.insert(question, text_hash) != Some(text_hash) {
             // `#pragma once` depends on which answers are the same file.
             let (number, _) = self.files.insert_full(name);
             (number, text_hash).hash(&mut self.answers);
@@ -129,7 +177,7 @@ impl Trail {
             self.files.as_slice().hash(&mut self.answers);
         }
         Inclusions {
-            questions: self.questions.into_iter().collect(),
+            questions: self.questions.into_keys().collect(),
             answers: self.answers.finish(),
         }
     }
@@ -159,7 +207,7 @@ impl JobIncludes<'_> {
             let includer = |&number: &usize| trail.files.get_index(number).map(String::as_str);
             let includers = numbers.iter().map(includer).collect::<Option<Vec<_>>>()?;
             let source = self.find(IncludeRequest::new(name, *is_system, &includers)).ok()?;
-            let hash = || Some(xxh3_64(FileIncludes::read(&source.path).ok()?.as_bytes()));
+            let hash = || Some(Text::read(&source.path).ok()?.hash);
             trail.add(question, self.names.of(&source.path), (*source.hash.get_or_init(hash))?);
         }
         Some(trail.finish())
@@ -193,11 +241,12 @@ impl JobIncludes<'_> {
 impl Includes for JobIncludes<'_> {
     fn open(&self, request: IncludeRequest<'_>) -> io::Result<IncludedFile> {
         let source = self.find(request)?;
-        let (name, text) = (self.names.of(&source.path), FileIncludes::read(&source.path)?);
+        let (name, Text { text, hash }) =
+            (self.names.of(&source.path), self.sources.text(&source)?);
         let mut trail = self.trail.borrow_mut();
         let numbers = request.includers.iter().filter_map(|it| trail.files.get_index_of(*it));
         let question = Question(request.name.to_owned(), request.is_system, numbers.collect());
-        trail.add(question, name.clone(), xxh3_64(text.as_bytes()));
+        trail.add(question, name.clone(), hash);
         Ok(IncludedFile { name, text })
     }
 }

@@ -17,7 +17,12 @@ pub(crate) enum Identity {
 
 impl Identity {
     pub(crate) fn of(path: &Path) -> Identity {
-        file_id::get_file_id(path).map_or_else(|_| Identity::of_place(path), Identity::File)
+        Identity::of_file(path).unwrap_or_else(|| Identity::of_place(path))
+    }
+
+    /// `None` if there is no such file.
+    pub(crate) fn of_file(path: &Path) -> Option<Identity> {
+        file_id::get_file_id(path).ok().map(Identity::File)
     }
 
     /// That of the name, which stays the same when its file is made or replaced.
@@ -36,6 +41,7 @@ pub(super) fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
 fn resolve(path: &Path) -> PathBuf {
     let path = Path::new(".").join(links(path).last().unwrap_or_default());
     let existing = |start| Some((Path::canonicalize(start).ok()?, path.strip_prefix(start).ok()?));
-    let found = path.ancestors().find_map(existing);
+    // Asking takes one system call, where canonicalising takes one for each folder on the way.
+    let found = path.ancestors().filter(|start| start.exists()).find_map(existing);
     found.map(|(start, rest)| start.components().chain(rest.components()).collect()).unwrap_or(path)
 }

@@ -148,6 +148,7 @@ impl Batch {
 
 /// Names included files. Beside a relative input, those under the current folder are named from
 /// there, so that depfiles and debug information are the same wherever the tree is.
+#[derive(Clone)]
 pub(crate) struct Names {
     here: Option<PathBuf>,
 }
