@@ -1,6 +1,7 @@
 //! Bytecode to SPIR-V, beside Debian's `libvkd3d-shader`. Both sides verify the checksum, keep
 //! debug names, and free their output.
 
+use crate::engines::{self, Figure};
 use crate::timing::{Comparison, ROUNDS, interleave, interleave_for};
 use shader_tests::corpus;
 use shaderc_cli::{Compiler, Options};
@@ -31,7 +32,8 @@ struct CompileInfo {
 const SOURCE_DXBC: c_uint = 1;
 const TARGET_SPIRV_BINARY: c_uint = 1;
 
-fn peer() -> impl FnMut(&Vec<u8>) {
+/// Says whether the peer translates a shader.
+fn peer() -> impl Fn(&Vec<u8>) -> bool {
     type Compile = unsafe extern "C" fn(&CompileInfo, &mut Code, *mut *mut c_char) -> c_int;
     type Free = unsafe extern "C" fn(&mut Code);
     // The library stays loaded for the life of the process, and the types are the header's.
@@ -60,8 +62,11 @@ fn peer() -> impl FnMut(&Vec<u8>) {
         let mut output = Code { code: null(), size: 0 };
         // The input outlives the call, and the output is freed only if there is one.
         unsafe {
-            assert_eq!(compile(&info, &mut output, null_mut()), 0);
-            free(&mut output);
+            let is_translated = compile(&info, &mut output, null_mut()) == 0;
+            if is_translated {
+                free(&mut output);
+            }
+            is_translated
         }
     }
 }
@@ -76,22 +81,33 @@ pub(crate) fn shaders() -> Vec<Vec<u8>> {
 
 /// Each side takes `batch` shaders in its turn.
 pub(crate) fn warm(batch: usize) -> Comparison {
-    let (mut compiler, options) = (Compiler::default(), unguarded());
+    compare(ROUNDS, batch, &shaders())
+}
+
+/// fxc's bytecode of the engine jobs that both translate, all in a turn.
+pub(crate) fn of_engines() -> Figure {
+    let (mut shaders, peer) = (engines::bytecode(4..=5)?, peer());
+    shaders.retain(|bytes| shaderc_cli::compile(bytes, &unguarded()).is_ok() && peer(bytes));
+    Ok(compare(21, usize::MAX, &shaders).to_string())
+}
+
+fn compare(rounds: usize, batch: usize, shaders: &[Vec<u8>]) -> Comparison {
+    let (mut compiler, options, peer) = (Compiler::default(), unguarded(), peer());
     interleave_for(
-        ROUNDS,
+        rounds,
         batch,
-        &shaders(),
+        shaders,
         |bytes| drop(black_box(compiler.compile(bytes, &options).unwrap())),
-        peer(),
+        |bytes| assert!(peer(bytes)),
     )
 }
 
 pub(crate) fn cold() -> Comparison {
-    let options = unguarded();
+    let (options, peer) = (unguarded(), peer());
     interleave(
         &shaders(),
         |bytes| drop(black_box(shaderc_cli::compile(bytes, &options).unwrap())),
-        peer(),
+        |bytes| assert!(peer(bytes)),
     )
 }
 

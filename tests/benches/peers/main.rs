@@ -5,13 +5,17 @@
 
 mod building;
 mod bytecode;
+mod d3d9;
+mod engines;
 mod glsl;
 mod hlsl;
 mod memory;
 mod process;
 mod reflect;
+mod released;
 mod running;
 mod scaling;
+mod shapes;
 mod threads;
 mod timing;
 mod writing;
@@ -22,24 +26,29 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("dxbc-spirv", || bytecode::warm(1).to_string()),
     ("dxbc-spirv-batch", || bytecode::warm(usize::MAX).to_string()),
     ("dxbc-spirv-cold", || bytecode::cold().to_string()),
+    ("engines-dxbc-spirv", || noted(bytecode::of_engines())),
+    ("d3d9-glsl", || noted(d3d9::compare())),
     ("hlsl-spirv", || hlsl::all().by_mean()),
     ("hlsl-spirv-batch", || hlsl::in_batches().by_mean()),
     ("hlsl-spirv-large", || hlsl::large().to_string()),
-    ("hlsl-dxbc", writing::beside_fxc),
-    ("dxbc-scaling", writing::scaling),
+    ("hlsl-dxbc", || noted(writing::beside_fxc())),
+    ("engines-build", || noted(released::build())),
     ("reflect", || reflect::compare().to_string()),
     ("glsl-cost", || glsl::cost().as_cost()),
     ("allocations", memory::allocations),
-    ("peak-memory", memory::peak),
+    ("peak-memory", || noted(memory::peak())),
     ("scaling-time", scaling::time),
     ("scaling-memory", scaling::memory),
-    ("process-dxbc", || process::bytecode().to_string()),
     ("process-hlsl", || process::source().to_string()),
     ("run-cost", running::cost),
     ("build-threads", threads::build),
     ("build-scaling", building::scaling),
     ("spirv-bytes", || format!("value={}", bytecode::stripped_bytes())),
 ];
+
+fn noted(figure: engines::Figure) -> String {
+    figure.unwrap_or_else(|missing| missing.to_string())
+}
 
 fn main() {
     let arguments: Vec<String> =

@@ -1,6 +1,6 @@
 //! Heap allocations and peak memory, from an allocator that counts when asked to.
 
-use shader_tests::corpus;
+use crate::engines::{self, Figure};
 use shaderc_cli::{Compiler, Options};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -63,15 +63,15 @@ pub(crate) fn allocations() -> String {
     format!("value={} (the median; the most is {})", warm[warm.len() / 2], warm[warm.len() - 1])
 }
 
-/// The highest peak of a new compiler over all the corpus's bytecode and HLSL, in MiB.
-pub(crate) fn peak() -> String {
-    let bytecode =
-        corpus::table("dxbc").into_iter().map(|row| (row.bytes("file"), Options::default()));
-    let sources =
-        corpus::table("hlsl").into_iter().map(|row| (row.bytes("file"), row.hlsl_options()));
-    let peak = |(bytes, options): (Vec<u8>, Options)| {
-        measure(|| drop(shaderc_cli::compile(&bytes, &options))).peak
-    };
-    let highest = bytecode.chain(sources).map(peak).max().unwrap_or(0);
-    format!("value={:.2} (MiB)", highest as f64 / f64::from(1 << 20))
+/// The highest peak of a new compiler over the engine jobs and the targets, in MiB.
+pub(crate) fn peak() -> Figure {
+    let mut highest = (0, String::new());
+    for target in ["spirv", "glsl450", "essl300", "dxbc"] {
+        for job in engines::jobs(1..=5, target.parse().unwrap())? {
+            let peak = measure(|| _ = job.compiles(&mut Compiler::default())).peak;
+            let [file, entry] = ["file", "entry"].map(|column| job.row.get(column));
+            highest = highest.max((peak, format!("{entry} of {file} to {target}")));
+        }
+    }
+    Ok(format!("value={:.2} (MiB: {})", highest.0 as f64 / f64::from(1 << 20), highest.1))
 }

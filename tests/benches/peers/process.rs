@@ -1,4 +1,4 @@
-//! One small compilation as a whole process, beside the peers' own commands.
+//! One small compilation as a whole process, beside glslang's own command.
 
 use crate::timing::{Comparison, interleave_for};
 use shader_tests::corpus;
@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 const SOURCE: &str = "slimshader/Sdk/Direct3D11/SimpleBezier11/SimpleBezier11.hlsl";
-const BYTECODE: &str = "slimshader/Sdk/Direct3D11/SimpleBezier11/SimpleBezier11_PS.dxbc";
 
 /// The release build of the command, which lies above this benchmark's folder.
 pub(crate) fn shaderc() -> PathBuf {
@@ -17,8 +16,7 @@ pub(crate) fn shaderc() -> PathBuf {
     std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("shaderc")
 }
 
-/// Each side's last arguments are the input, `-o` and a file.
-fn compare(input: &str, ours: &[&str], peer: &str, theirs: &[&str]) -> Comparison {
+pub(crate) fn source() -> Comparison {
     let (shaderc, folder) = (shaderc(), tempfile::tempdir().unwrap());
     let output = folder.path().join("out.spv");
     let run = |program: &Path, arguments: &[&str], input: &PathBuf| {
@@ -34,25 +32,13 @@ fn compare(input: &str, ours: &[&str], peer: &str, theirs: &[&str]) -> Compariso
             .stderr(Stdio::null());
         assert!(command.status().is_ok_and(|status| status.success()), "{command:?} failed");
     };
-    let inputs = [corpus::root().expect("there is a corpus").join(input)];
+    let ours = ["compile", "-T", "ps_4_0", "-E", "BezierPS"];
+    let theirs = ["-D", "-V", "-S", "frag", "-e", "BezierPS"];
     interleave_for(
         51,
         1,
-        &inputs,
-        |input| run(&shaderc, ours, input),
-        |input| run(peer.as_ref(), theirs, input),
-    )
-}
-
-pub(crate) fn bytecode() -> Comparison {
-    compare(BYTECODE, &["compile"], "vkd3d-compiler", &[])
-}
-
-pub(crate) fn source() -> Comparison {
-    compare(
-        SOURCE,
-        &["compile", "-T", "ps_4_0", "-E", "BezierPS"],
-        "glslangValidator",
-        &["-D", "-V", "-S", "frag", "-e", "BezierPS"],
+        &[corpus::root().expect("there is a corpus").join(SOURCE)],
+        |input| run(&shaderc, &ours, input),
+        |input| run("glslangValidator".as_ref(), &theirs, input),
     )
 }

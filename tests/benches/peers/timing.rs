@@ -75,6 +75,11 @@ impl Comparison {
         format!("value={:.2} ({inputs} inputs: {peer:.2?} over {ours:.2?})", self.ratio())
     }
 
+    /// The figure where the one input is a whole build of this many shaders.
+    pub(crate) fn of_whole(self, shaders: usize) -> String {
+        Comparison { inputs: shaders, ..self }.to_string()
+    }
+
     /// The figure as a geometric mean, in which every input weighs the same.
     pub(crate) fn by_mean(&self) -> String {
         format!("speedup={:.2} (geometric mean of {} inputs)", self.mean_speedup, self.inputs)
