@@ -8,6 +8,7 @@ use dxbc_ir::Span;
 use dxbc_parse::encode::Controls;
 use dxbc_parse::{Declaration, MinPrecision, Opcode, RegisterKind, Selection};
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut, Neg};
 
 const SIGN: u32 = 1 << 31;
@@ -61,6 +62,11 @@ impl Register {
         }
     }
 
+    /// The temporaries in its indices.
+    fn lanes(&self) -> impl Iterator<Item = Lane> {
+        self.indices.iter().filter_map(|index| index.relative)
+    }
+
     /// The 3 in `t3`, `x3[1]` and `cb3[1]`.
     pub(crate) fn number(&self) -> u32 {
         self.indices.first().map_or(0, |index| index.base)
@@ -77,7 +83,7 @@ pub(crate) enum Cell {
 }
 
 /// A cell as a source reads it. The modifiers are a float's, but for the `-` of `iadd`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Term {
     pub(crate) cell: Cell,
     pub(crate) negate: bool,
@@ -133,6 +139,19 @@ impl Term {
     }
 }
 
+/// One word is hashed much faster than five fields.
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let (number, kind) = match self.cell {
+            Cell::Temp(Lane(lane)) => (lane, 4),
+            Cell::Literal(bits) => (bits, 5),
+            Cell::Fixed(RegisterId(register), component) => (register, component),
+        };
+        let rest = u32::from_le_bytes([kind, self.negate.into(), self.absolute.into(), 0]);
+        state.write_u64(u64::from(number) << 32 | u64::from(rest));
+    }
+}
+
 impl Neg for Term {
     type Output = Term;
 
@@ -169,6 +188,14 @@ pub(crate) struct Vector {
 impl Vector {
     pub(crate) fn of(terms: &[Term]) -> Vector {
         terms.iter().copied().collect()
+    }
+
+    /// Adds the terms of another, for which there is room.
+    pub(crate) fn append(&mut self, more: &[Term]) {
+        for &term in more {
+            self.terms[usize::from(self.width)] = term;
+            self.width += 1;
+        }
     }
 
     pub(crate) fn at(self, lane: usize) -> Term {
@@ -350,16 +377,23 @@ impl Inst {
 
     /// Visits each temporary that it reads, those in indices too.
     pub(crate) fn read_lanes(&self, registers: &[Register], mut visit: impl FnMut(Lane)) {
-        self.visit_registers(|register, _| {
-            registers[register.index()]
-                .indices
-                .iter()
-                .filter_map(|it| it.relative)
-                .for_each(&mut visit);
-        });
+        let mut visit_cell = |cell: Cell| match cell {
+            Cell::Temp(lane) => visit(lane),
+            Cell::Fixed(register, _) => registers[register.index()].lanes().for_each(&mut visit),
+            Cell::Literal(_) => {}
+        };
         for source in &self.sources {
-            source.terms().iter().filter_map(|term| term.cell.lane()).for_each(&mut visit);
+            match *source {
+                Source::Lanes(ref terms) | Source::Whole(ref terms) => {
+                    terms.iter().for_each(|term| visit_cell(term.cell));
+                }
+                Source::Picked(register) | Source::Object(register, _) => {
+                    visit_cell(Cell::Fixed(register, 0));
+                }
+            }
         }
+        let written = self.results.iter().map(|result| result.cell);
+        written.filter(|cell| cell.lane().is_none()).for_each(visit_cell);
     }
 
     /// Visits each register that it names, with the component if it has one.
@@ -419,6 +453,22 @@ impl Routine {
     pub(crate) fn new_lane(&mut self) -> Lane {
         self.lane_count += 1;
         Lane(self.lane_count as u32 - 1)
+    }
+
+    /// A table with the default for each lane.
+    pub(crate) fn by_lane<T: Default>(&self) -> Vec<T> {
+        std::iter::repeat_with(T::default).take(self.lane_count).collect()
+    }
+
+    /// Whether an instruction names an indexable temporary.
+    pub(crate) fn has_array(&self, inst: &Inst) -> bool {
+        let mut has_array = false;
+        if !self.arrays.is_empty() {
+            inst.visit_registers(|register, _| {
+                has_array |= self.registers[register.index()].kind == RegisterKind::IndexableTemp;
+            });
+        }
+        has_array
     }
 
     /// Drops the instructions that were [removed](Inst::remove).

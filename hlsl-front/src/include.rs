@@ -138,6 +138,9 @@ type Listing = HashMap<String, OsString>;
 impl FolderCache {
     fn find_in_any_case(&self, directory: &Path, name: &Path) -> Option<PathBuf> {
         let mut path = Path::new(".").join(directory);
+        if let Some(exact) = Some(path.join(name)).filter(|it| it.exists()) {
+            return Some(exact);
+        }
         for component in name.components() {
             let exact = path.join(component);
             path = match component {

@@ -6,8 +6,8 @@ use crate::source::Span;
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{Kind, Spacing, Token};
 
-/// What a byte can be. Those of a word come first, so that one comparison finds them.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+/// What a byte can be.
+#[derive(Clone, Copy, PartialEq)]
 enum Class {
     /// Also `_`.
     Letter,
@@ -75,6 +75,20 @@ impl Lexer {
         rest.find(|&&it| CLASSES[usize::from(it)] != Class::Blank) == Some(&byte)
     }
 
+    /// Moves to the end of this line.
+    pub(crate) fn skip_line(&mut self, text: &str) {
+        let bytes = &text.as_bytes()[..self.end];
+        let matters = |byte| is_newline(byte) | (byte == b'/') | (byte == b'\\') | (byte == b'"');
+        loop {
+            self.at = run_end(bytes, self.at, |byte| !matters(byte));
+            self.at = match bytes.get(self.at) {
+                None | Some(b'\n' | b'\r') => return,
+                Some(b'"') => quoted_end(bytes, self.at),
+                Some(_) => self.comment_or_splice_end(bytes, self.at).unwrap_or(self.at + 1),
+            };
+        }
+    }
+
     /// Moves to the end of this line and returns what it passed.
     pub(crate) fn rest_of_line<'a>(&mut self, text: &'a str) -> &'a str {
         let bytes = &text.as_bytes()[..self.end];
@@ -96,7 +110,7 @@ impl Lexer {
             if bytes.get(self.at).is_none_or(|&byte| byte == b'#' && self.at_line_start) {
                 return;
             }
-            self.rest_of_line(text);
+            self.skip_line(text);
         }
     }
 
@@ -133,7 +147,7 @@ impl Lexer {
         let symbol = match kind {
             Kind::Word if bytes.get(end) == Some(&b'\\') => self.spliced_word(text, start, symbols),
             Kind::Word | Kind::Number | Kind::String | Kind::Character | Kind::Stray => {
-                symbols.intern(&text[start..end])
+                symbols.intern_part(text, start..end)
             }
             _ => Symbol::EMPTY,
         };
@@ -164,7 +178,9 @@ impl Lexer {
         while let Some(&byte) = bytes.get(at) {
             match CLASSES[usize::from(byte)] {
                 Class::Blank => at += 1,
-                Class::NewLine if cross_lines => (at, self.at_line_start) = (at + 1, true),
+                Class::NewLine if cross_lines => {
+                    (at, self.at_line_start) = (indentation_end(bytes, at), true);
+                }
                 Class::Slash => match self.comment_or_splice_end(bytes, at) {
                     Some(end) => at = end,
                     None => break,
@@ -210,11 +226,32 @@ impl Lexer {
     }
 }
 
-/// The first wanted byte from `start` on. Whole blocks are tested without a branch, which vectorises.
+/// The end of the bytes from `start` on that `belong`. A block is tested without a branch, which
+/// vectorises, and spares the wrong guess at where a loop over bytes ends.
+#[inline(always)]
+fn run_end(bytes: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    let mut at = start;
+    while let Some(block) = bytes[at..].first_chunk::<16>() {
+        let stops = u128::from_le_bytes(block.map(|byte| if belongs(byte) { 0 } else { u8::MAX }));
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize / 8;
+        }
+        at += block.len();
+    }
+    at + bytes[at..].iter().take_while(|&&byte| belongs(byte)).count()
+}
+
+/// The first wanted byte from `start` on.
+#[inline(always)]
 fn find(bytes: &[u8], start: usize, is_wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    let lacks_it = |block: &&[u8; 16]| !block.iter().fold(false, |any, &it| any | is_wanted(it));
-    let at = start + 16 * bytes.get(start..)?.as_chunks().0.iter().take_while(lacks_it).count();
-    Some(at + bytes[at..].iter().position(|&byte| is_wanted(byte))?)
+    let end = run_end(bytes, start.min(bytes.len()), |byte| !is_wanted(byte));
+    (end < bytes.len()).then_some(end)
+}
+
+/// Passes line breaks, and the spaces and tabs after them.
+#[inline(never)]
+fn indentation_end(bytes: &[u8], start: usize) -> usize {
+    run_end(bytes, start, |byte| is_newline(byte) | (byte == b' ') | (byte == b'\t'))
 }
 
 /// The first line break from `start` on.
@@ -224,7 +261,7 @@ pub(crate) fn line_end(bytes: &[u8], start: usize) -> Option<usize> {
 }
 
 fn is_newline(byte: u8) -> bool {
-    byte == b'\n' || byte == b'\r'
+    (byte == b'\n') | (byte == b'\r')
 }
 
 /// Where the next line starts, if a backslash at `at` ends this one.
@@ -243,10 +280,9 @@ fn may_end_in_half_a_character(line: &[u8]) -> bool {
         && line.windows(3).any(|it| it == "\u{fffd}".as_bytes())
 }
 
-#[inline]
+#[inline(never)]
 fn word_end(bytes: &[u8], start: usize) -> usize {
-    let in_word = |byte: &&u8| CLASSES[usize::from(**byte)] <= Class::Digit;
-    start + bytes[start..].iter().take_while(in_word).count()
+    run_end(bytes, start, |byte| byte.is_ascii_alphanumeric() | (byte == b'_'))
 }
 
 /// A dot that follows the fraction starts a swizzle: `1.0.xx`, `2..xx`, `1.xx`.

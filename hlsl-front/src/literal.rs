@@ -59,8 +59,8 @@ fn integer(text: &str) -> Option<(Number, Scalar)> {
 }
 
 fn float(text: &str) -> Option<(Number, Scalar)> {
-    if let Some((_, name)) = text.split_once(".#") {
-        return special_float(name);
+    if text.bytes().any(|byte| byte == b'#') {
+        return special_float(text.split_once(".#")?.1);
     }
     let (body, suffix) =
         split_suffix(text, |byte| matches!(byte, b'f' | b'F' | b'h' | b'H' | b'l' | b'L'));

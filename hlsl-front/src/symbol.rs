@@ -1,6 +1,6 @@
 //! Interned spellings. Later passes keep their facts about a name in arrays indexed by symbol.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut, Range};
 
 use foldhash::fast::FixedState;
@@ -18,9 +18,34 @@ impl Symbol {
 }
 
 struct Entry {
+    head: Head,
     start: u32,
     end: u32,
     keyword: Option<Keyword>,
+}
+
+/// The first bytes of a spelling, and zeros after its end. Most spellings fit, and are then hashed and
+/// compared as one number.
+#[derive(Clone, Copy, PartialEq)]
+struct Head([u64; 2]);
+
+impl Head {
+    const BYTES: usize = 16;
+
+    /// That of a part of `text` which is not empty.
+    #[inline]
+    fn of(text: &[u8], part: Range<usize>) -> Head {
+        let block = text[part.start..].first_chunk().copied();
+        let block = block.unwrap_or_else(|| padded(&text[part.start..]));
+        let unused_bits = 8 * Head::BYTES.saturating_sub(part.len());
+        let bits = u128::from_le_bytes(block) & u128::MAX >> unused_bits;
+        Head([bits as u64, (bits >> 64) as u64])
+    }
+}
+
+#[cold]
+fn padded(short: &[u8]) -> [u8; Head::BYTES] {
+    std::array::from_fn(|at| short.get(at).copied().unwrap_or(0))
 }
 
 /// All spellings share one buffer, so interning does not allocate per name.
@@ -38,26 +63,29 @@ impl Symbols {
         let Self { text, entries, table } = self;
         text.clear();
         entries.clear();
-        entries.push(Entry { start: 0, end: 0, keyword: None });
+        entries.push(Entry { head: Head([0; 2]), start: 0, end: 0, keyword: None });
         table.clear();
         // Long sources have fewer new names for their length.
         let count = (source_bytes / 16).clamp(64, 1024).max(source_bytes / 32).min(1 << 19);
-        table.reserve(count, |symbol| hash(spelling(text, entries, *symbol)));
+        table.reserve(count, |symbol| entries[symbol.0 as usize].hash(text));
     }
 
-    #[inline(never)]
     pub(crate) fn intern(&mut self, new: &str) -> Symbol {
-        let key = hash(new.as_bytes());
-        match self.find_hashed(new, key) {
-            Some(symbol) => symbol,
-            None if new.is_empty() => Symbol::EMPTY,
-            None => self.add(new, key),
-        }
+        if new.is_empty() { Symbol::EMPTY } else { self.intern_part(new, 0..new.len()) }
+    }
+
+    /// `part` is not empty. The text after it lets its start be read as one block.
+    #[inline(never)]
+    pub(crate) fn intern_part(&mut self, text: &str, part: Range<usize>) -> Symbol {
+        let head = Head::of(text.as_bytes(), part.clone());
+        let found = self.find_with(head, &text.as_bytes()[part.clone()]);
+        found.unwrap_or_else(|| self.add(head, &text[part]))
     }
 
     /// The symbol of `text`, if the source spells it anywhere.
     pub(crate) fn find(&self, text: &str) -> Option<Symbol> {
-        self.find_hashed(text, hash(text.as_bytes()))
+        let bytes = Some(text.as_bytes()).filter(|it| !it.is_empty())?;
+        self.find_with(Head::of(bytes, 0..bytes.len()), bytes)
     }
 
     pub(crate) fn keyword(&self, symbol: Symbol) -> Option<Keyword> {
@@ -65,17 +93,24 @@ impl Symbols {
     }
 
     #[inline]
-    fn find_hashed(&self, wanted: &str, key: u64) -> Option<Symbol> {
-        let Self { text, entries, table } = self;
-        table.find(key, |&symbol| spelling(text, entries, symbol) == wanted.as_bytes()).copied()
+    fn find_with(&self, head: Head, wanted: &[u8]) -> Option<Symbol> {
+        let is_wanted = |symbol: &Symbol| {
+            let entry = &self.entries[symbol.0 as usize];
+            (entry.head, entry.range().len()) == (head, wanted.len())
+                && (wanted.len() <= Head::BYTES || self.text.as_bytes()[entry.range()] == *wanted)
+        };
+        self.table.find(hash(head, wanted), is_wanted).copied()
     }
 
-    fn add(&mut self, new: &str, key: u64) -> Symbol {
+    #[inline(never)]
+    fn add(&mut self, head: Head, new: &str) -> Symbol {
         let Self { text, entries, table } = self;
         let (symbol, start) = (Symbol(entries.len() as u32), text.len() as u32);
         text.push_str(new);
-        entries.push(Entry { start, end: text.len() as u32, keyword: Keyword::from_spelling(new) });
-        table.insert_unique(key, symbol, |&symbol| hash(spelling(text, entries, symbol)));
+        let (end, keyword) = (text.len() as u32, Keyword::from_spelling(new));
+        entries.push(Entry { head, start, end, keyword });
+        let key = hash(head, new.as_bytes());
+        table.insert_unique(key, symbol, |symbol| entries[symbol.0 as usize].hash(text));
         symbol
     }
 }
@@ -84,18 +119,16 @@ impl Entry {
     fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    fn hash(&self, text: &str) -> u64 {
+        hash(self.head, &text.as_bytes()[self.range()])
+    }
 }
 
 #[inline]
-fn spelling<'a>(text: &'a str, entries: &[Entry], symbol: Symbol) -> &'a [u8] {
-    &text.as_bytes()[entries[symbol.0 as usize].range()]
-}
-
-#[inline]
-fn hash(spelling: &[u8]) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    hasher.write(spelling);
-    hasher.finish()
+fn hash(Head([low, high]): Head, spelling: &[u8]) -> u64 {
+    let hasher = FixedState::default();
+    if spelling.len() <= Head::BYTES { hasher.hash_one((low, high)) } else { hasher.hash_one(spelling) }
 }
 
 impl Index<Symbol> for Symbols {

@@ -5,7 +5,7 @@ use dxbc_parse::Opcode;
 use smallvec::SmallVec;
 
 pub(super) fn remove(routine: &mut Routine) {
-    let mut writers = vec![SmallVec::<[u32; 2]>::new(); routine.lane_count];
+    let mut writers = routine.by_lane::<SmallVec<[u32; 2]>>();
     let mut waiting = Vec::new();
     for (position, inst) in (0..).zip(&routine.code) {
         inst.written_lanes().for_each(|lane| writers[lane.index()].push(position));
@@ -14,8 +14,9 @@ pub(super) fn remove(routine: &mut Routine) {
     let mut is_read = vec![false; routine.lane_count];
     while let Some(position) = waiting.pop() {
         routine.code[position as usize].read_lanes(&routine.registers, |lane| {
-            is_read[lane.index()] = true;
-            waiting.extend(writers[lane.index()].drain(..));
+            if !std::mem::replace(&mut is_read[lane.index()], true) {
+                writers[lane.index()].iter().for_each(|&writer| waiting.push(writer));
+            }
         });
     }
     routine.code.iter_mut().for_each(|inst| trim(inst, |lane| is_read[lane.index()]));
@@ -32,6 +33,9 @@ fn has_effect(inst: &Inst) -> bool {
 
 fn trim(inst: &mut Inst, is_read: impl Fn(Lane) -> bool) {
     let is_needed = |cell: Cell| cell.lane().is_none_or(&is_read);
+    if inst.written_lanes().all(&is_read) && inst.is_by_lane() {
+        return;
+    }
     if !is_atomic(inst) {
         let had_results = !inst.results.is_empty();
         let texel = inst.results.iter().copied().find(|result| result.slot == Slot::First);

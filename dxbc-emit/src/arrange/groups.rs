@@ -20,7 +20,10 @@ pub(super) struct Groups {
 
 impl Groups {
     pub(super) fn new(count: usize) -> Groups {
-        let mut groups = Groups { owners: Vec::new(), groups: Vec::new(), replaced: Vec::new() };
+        // Gathering adds some lanes.
+        let room = count + count / 4;
+        let (owners, groups) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut groups = Groups { owners, groups, replaced: Vec::new() };
         (0..count as u32).for_each(|lane| groups.add(Lane(lane)));
         groups
     }

@@ -132,7 +132,7 @@ fn pass(
 /// The life of each lane.
 pub(super) fn lives(routine: &Routine) -> Result<Vec<Life>> {
     // By lane: the times at which it is read or written, in order.
-    let mut times = vec![SmallVec::<[u32; 4]>::new(); routine.lane_count];
+    let mut times = routine.by_lane::<SmallVec<[u32; 4]>>();
     for (time, inst) in (0..).step_by(2).zip(&routine.code) {
         inst.read_lanes(&routine.registers, |lane| times[lane.index()].push(time));
         inst.written_lanes().for_each(|lane| times[lane.index()].push(time + 1));
@@ -145,7 +145,12 @@ pub(super) fn lives(routine: &Routine) -> Result<Vec<Life>> {
         writes: Vec::new(),
         steps: 0,
     };
-    times.iter().enumerate().map(|(lane, times)| tracer.trace(lane, times)).collect()
+    let mut lives = Vec::with_capacity(times.len());
+    for (lane, times) in times.iter().enumerate() {
+        lives.push(tracer.within_block(times).unwrap_or_else(|| tracer.trace(lane, times)));
+        within(tracer.steps, limits::WORDS, "the number of branches that all values live across")?;
+    }
+    Ok(lives)
 }
 
 struct Tracer {
@@ -158,7 +163,21 @@ struct Tracer {
 }
 
 impl Tracer {
-    fn trace(&mut self, lane: usize, times: &[u32]) -> Result<Life> {
+    /// The life of a lane that is not used, or is written once and then read only in the same block.
+    fn within_block(&mut self, times: &[u32]) -> Option<Life> {
+        let Some((&write, reads)) = times.split_first() else { return Some(Life::default()) };
+        if write % 2 == 0 || reads.iter().any(|time| time % 2 == 1) {
+            return None;
+        }
+        let last = reads.last().copied().unwrap_or(write);
+        let next_block = self.blocks.partition_point(|block| block.time.start <= write);
+        self.blocks.get(next_block).is_none_or(|next| last < next.time.start).then(|| {
+            self.steps += times.len();
+            Life(SmallVec::from_buf([write..last + 1]))
+        })
+    }
+
+    fn trace(&mut self, lane: usize, times: &[u32]) -> Life {
         let Tracer { blocks, visited, spans, writes, steps } = self;
         writes.clear();
         writes.extend(times.iter().filter(|&time| time % 2 == 1));
@@ -181,7 +200,6 @@ impl Tracer {
             }
         }
         *steps += spans.len();
-        within(*steps, limits::WORDS, "the number of branches that all values live across")?;
-        Ok(Life::from_spans(spans))
+        Life::from_spans(spans)
     }
 }

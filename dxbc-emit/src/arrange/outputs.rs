@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 /// What is done with one lane.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Uses {
     /// The outputs that it is copied to, all in one register.
     outputs: SmallVec<[Cell; 1]>,
@@ -22,6 +22,9 @@ struct Uses {
 }
 
 pub(super) fn write_directly(routine: &mut Routine) {
+    if routine.code.iter().all(|inst| output_of(routine, inst).is_none()) {
+        return;
+    }
     let mut uses = survey(routine);
     // A vector instruction writes one register, so its lanes go together or not at all.
     while routine.code.iter().fold(false, |changed, inst| keep_together(inst, &mut uses) | changed)
@@ -32,6 +35,9 @@ pub(super) fn write_directly(routine: &mut Routine) {
     for inst in &mut routine.code {
         if inst.as_copy().is_some_and(|(_, from)| moves(from).is_some()) {
             inst.remove();
+        }
+        if inst.written_lanes().all(|lane| moves(lane).is_none()) {
+            continue;
         }
         for result in inst.results.take() {
             let cells = result
@@ -60,7 +66,7 @@ fn survey(routine: &Routine) -> Vec<Uses> {
     written.for_each(|result| *writes.entry(result.cell).or_default() += 1);
     let emits = routine.code.iter().any(|inst| inst.ends_run() && !inst.is_flow());
 
-    let (mut uses, mut run) = (vec![Uses::default(); routine.lane_count], 0);
+    let (mut uses, mut run) = (routine.by_lane::<Uses>(), 0);
     let mut last_write = HashMap::<Cell, usize>::default();
     let mut depth = 0;
     for (position, inst) in routine.code.iter().enumerate() {
@@ -104,13 +110,10 @@ fn same_register(a: Cell, b: Cell) -> bool {
 
 /// Where fxc always goes through a temporary, so do we.
 fn can_write_outputs(routine: &Routine, inst: &Inst) -> bool {
-    let mut is_plain = inst.opcode.destinations() != [OperandType::Double]
+    inst.opcode.destinations() != [OperandType::Double]
         && !inst.opcode.sources().contains(&OperandType::Double)
-        && !matches!(inst.opcode, Opcode::BufInfo | Opcode::LdUavTyped);
-    inst.visit_registers(|register, _| {
-        is_plain &= routine.registers[register.index()].kind != RegisterKind::IndexableTemp
-    });
-    is_plain
+        && !matches!(inst.opcode, Opcode::BufInfo | Opcode::LdUavTyped)
+        && !routine.has_array(inst)
         && inst.results.iter().all(|it| it.slot == inst.results[0].slot)
         && (inst.is_by_lane() || inst.results[0].slot == Slot::First)
 }

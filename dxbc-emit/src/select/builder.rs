@@ -82,7 +82,7 @@ impl Builder {
             span: None,
             origin: Origin::default(),
             definitions: Vec::with_capacity(size),
-            registers: HashMap::default(),
+            registers: HashMap::with_capacity(size.min(256) / 4),
             known: HashMap::with_capacity(size),
             regions: vec![Region::default()],
         }

@@ -68,13 +68,14 @@ pub(crate) fn select(
     shared: &mut Shared,
 ) -> Result<Routine> {
     let entry = module.entry.ok_or(Error::unsupported("a module without an entry point"))?;
+    let size = module.body(entry).count();
     let mut selector = Selector {
         module,
         description,
         shared,
-        b: Builder::new(phase, description, 2 * module.body(entry).count()),
+        b: Builder::new(phase, description, 2 * size),
         views: description.views.iter().map(|view| (view.global, view)).collect(),
-        terms: Vec::new(),
+        terms: Vec::with_capacity(3 * size),
         values: vec![None; module.value_count()],
         starts: word_starts(module),
         edges: flow::Edges::of(module, entry)?,

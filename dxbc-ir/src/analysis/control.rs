@@ -38,6 +38,9 @@ impl Control {
         let mut owner = None;
         for (position, value) in module.body(function).enumerate() {
             let op = module[value].op;
+            if !op.is_control() && !op.is_merge() {
+                continue;
+            }
             note_edge(&mut flow, module, value);
             let depth = flow.open().len();
             let closed = flow.pass(op, || Open {

@@ -9,6 +9,7 @@ mod lanes;
 mod order;
 mod range;
 mod uses;
+mod value_map;
 
 pub(crate) use control::{Control, Course};
 pub use counters::Progression;
@@ -16,3 +17,4 @@ pub use edges::{Edge, Edges};
 pub(crate) use hazards::{Hazards, may_need_guard, zero_lanes};
 pub(crate) use order::Order;
 pub use uses::{Use, Uses};
+pub(crate) use value_map::ValueMap;

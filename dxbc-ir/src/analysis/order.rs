@@ -1,12 +1,13 @@
 //! Program order within a list that is being built.
 
+use super::ValueMap;
 use crate::{Module, Value};
-use foldhash::HashMap;
 
 /// Numbers the instructions of a list as it grows at its end, and only when it is asked.
 #[derive(Debug)]
 pub(crate) struct Order {
-    positions: HashMap<Value, u32>,
+    /// They count from 1.
+    positions: ValueMap<u32>,
     /// The last instruction that has a number.
     numbered: Value,
     count: u32,
@@ -14,17 +15,17 @@ pub(crate) struct Order {
 
 impl Order {
     pub(crate) fn after(head: Value) -> Order {
-        Order { positions: HashMap::default(), numbered: head, count: 0 }
+        Order { positions: ValueMap::default(), numbered: head, count: 0 }
     }
 
     /// Whether `value` stands before `marker`, or in no list.
     pub(crate) fn precedes(&mut self, module: &Module, value: Value, marker: Value) -> bool {
         for later in module.following(self.numbered) {
             self.count += 1;
-            self.positions.insert(later, self.count);
+            self.positions[later] = self.count;
             self.numbered = later;
         }
-        self.positions.get(&value) < self.positions.get(&marker)
+        self.positions[value] < self.positions[marker]
     }
 
     /// What [`rewind`](Self::rewind) needs if the list is cut back to its present end.

@@ -86,10 +86,7 @@ impl<'m> Builder<'m> {
     #[inline]
     pub fn set_span(&mut self, span: Span) {
         let next = Value(self.module.insts.len() as u32);
-        match self.module.spans.last_mut() {
-            Some(last) if last.0 == next || last.1 == span => last.1 = span,
-            _ => self.module.spans.push((next, span)),
-        }
+        self.module.spans.begin(next, span);
     }
 
     /// Whether code put here would ever run.

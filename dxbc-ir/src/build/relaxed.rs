@@ -34,6 +34,6 @@ impl Builder<'_> {
     }
 
     fn is_zero(&self, value: Value) -> bool {
-        self[value].op == Op::Zero || self.constant_lanes(value) == Some([0; 4])
+        matches!(self[value].op, Op::Zero) || self.constant_lanes(value) == Some([0; 4])
     }
 }

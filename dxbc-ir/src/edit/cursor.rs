@@ -7,6 +7,10 @@ use std::ops::{Deref, DerefMut};
 /// What a replaced instruction becomes, until its users name the replacement themselves.
 const STAND_IN: Op = Op::Let(Name::NONE);
 
+fn is_stand_in(module: &Module, value: Value) -> bool {
+    matches!(module[value].op, STAND_IN)
+}
+
 /// Visits the instructions of a function in order. It dereferences to the module.
 ///
 /// Replacing costs no search: users come later, and are brought up to date as the cursor reaches
@@ -73,7 +77,7 @@ impl<'m> Cursor<'m> {
         self.pass_current();
         let value = self.b.next(self.b.last())?;
         (self.current, self.origin, self.previous) = (Some(value), value, self.b.last());
-        if self.b[value].op == Op::Carried {
+        if let Op::Carried = self.b[value].op {
             self.carried.push(value);
         }
         if self.has_replaced {
@@ -89,10 +93,18 @@ impl<'m> Cursor<'m> {
         }
     }
 
+    #[inline]
     fn update_operands(&mut self, user: Value) {
+        let are_current = |held: [Value; 3]| !held.iter().any(|&it| is_stand_in(&self.b, it));
+        if !self.b[user].held_operands().is_some_and(are_current) {
+            self.replace_stand_ins(user);
+        }
+    }
+
+    fn replace_stand_ins(&mut self, user: Value) {
         for position in 0..self.b.operands(user).len() {
             let mut operand = self.b.operands(user)[position];
-            while self.b[operand].op == STAND_IN {
+            while is_stand_in(&self.b, operand) {
                 operand = self.b.operands(operand)[0];
                 self.b.set_operand(user, position, operand);
             }

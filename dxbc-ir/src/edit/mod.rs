@@ -7,9 +7,7 @@
 mod cursor;
 mod merger;
 mod rewriter;
-mod value_map;
 
 pub use cursor::Cursor;
 pub(crate) use merger::{Label, Values};
 pub(crate) use rewriter::{Mode, Rewriter, Simplify};
-pub(crate) use value_map::ValueMap;

@@ -4,8 +4,8 @@
 //! constant leaves only the region that is taken, code that can no longer be reached is dropped, and
 //! merges are made afresh from the edges that are left.
 
-use super::ValueMap;
 use super::merger::{Label, Merger, Values};
+use crate::analysis::ValueMap;
 use crate::{Builder, Edge, Edges, FunctionId, Inst, Module, Op, Region, Value, When};
 use foldhash::{HashMap, HashSet};
 
@@ -40,7 +40,7 @@ pub(crate) struct Rewriter<'a> {
     pub(crate) mode: Mode,
     rules: &'a dyn Simplify,
     /// The new values of the old ones that have changed.
-    renamed: ValueMap,
+    renamed: ValueMap<Option<Value>>,
     /// By the old exit or marker that takes it.
     edges: HashMap<Value, Edge>,
     surveyed: HashSet<FunctionId>,
@@ -58,12 +58,13 @@ impl<'a> Rewriter<'a> {
         function: FunctionId,
         rules: &'a dyn Simplify,
     ) -> (Rewriter<'a>, Option<Value>) {
-        let head = module[function].head;
+        let (head, renamed) = (module[function].head, ValueMap::with_room_for(module));
+        module.spans.tabulate(module.insts.len());
         let mut rewriter = Rewriter {
             out: Merger::new(Builder::after(module, head)),
             mode: Mode::Move,
             rules,
-            renamed: ValueMap::default(),
+            renamed,
             edges: HashMap::default(),
             surveyed: HashSet::default(),
             labels: HashMap::default(),
@@ -87,7 +88,8 @@ impl<'a> Rewriter<'a> {
         if self.surveyed.insert(function) {
             let (module, mut edges) = (&*self.out.b, Edges::default());
             let edge_at = |value| Some((value, edges.pass(module, value)?));
-            self.edges.extend(module.body(function).filter_map(edge_at));
+            let controls = module.body(function).filter(|&value| module[value].op.is_control());
+            self.edges.extend(controls.filter_map(edge_at));
         }
     }
 
@@ -104,12 +106,12 @@ impl<'a> Rewriter<'a> {
 
     /// Makes later code that names `old` name `new`.
     pub(crate) fn rename(&mut self, old: Value, new: Value) {
-        self.renamed.insert(old, new);
+        self.renamed[old] = Some(new);
     }
 
     /// What stands for an old value now.
     pub(crate) fn value(&self, old: Value) -> Value {
-        self.renamed.get(old).unwrap_or(old)
+        self.renamed[old].unwrap_or(old)
     }
 
     pub(crate) fn operands(&self, old: Value) -> Values {
@@ -166,17 +168,27 @@ impl<'a> Rewriter<'a> {
     }
 
     fn instruction(&mut self, old: Value) {
-        let (inst, operands) = (self.module()[old], self.operands(old));
+        let inst = self.module()[old];
+        // Most have one to three operands, which are renamed without asking how many.
+        let (few, many);
+        let (operands, is_renamed) = match inst.padded_operands() {
+            Some(held) => {
+                few = held.map(|operand| self.value(operand));
+                (&few[..inst.count.into()], few != held)
+            }
+            None => {
+                many = self.operands(old);
+                (&many[..], *many != *self.module().operands(old))
+            }
+        };
         let b = &mut self.out.b;
-        let is_unchanged = self.mode == Mode::Move
-            && *operands == *b.operands(old)
-            && !b.may_fold(inst.op, &operands);
+        let is_unchanged = self.mode == Mode::Move && !is_renamed && !b.may_fold(inst.op, operands);
         b.flags = inst.flags;
         b.set_span_of(old);
         let new = match inst.op {
             Op::Exit(_, when) => return self.exit(old, when, operands.first().copied()),
             Op::Return => return b.ret(operands.first().copied()),
-            _ => self.rules.simplify(b, inst, &operands),
+            _ => self.rules.simplify(b, inst, operands),
         };
         match new {
             Some(new) => self.rename(old, new),
@@ -185,7 +197,7 @@ impl<'a> Rewriter<'a> {
                 self.renamed.remove(old);
             }
             None => {
-                let new = b.rebuild(inst, &operands);
+                let new = b.rebuild(inst, operands);
                 self.rename(old, new);
             }
         }

@@ -62,6 +62,14 @@ impl Module {
         self.insts[before.index()].next = self[self[before].next].next;
     }
 
+    /// Takes the instructions that are not `kept` out of a function. Nothing that stays may use them.
+    pub(crate) fn retain(&mut self, function: FunctionId, kept: impl Fn(&Module, Value) -> bool) {
+        let mut last = self[function].head;
+        while let Some(value) = self.next(last) {
+            if kept(self, value) { last = value } else { self.unlink_after(last) }
+        }
+    }
+
     /// Ends a list at `last`, and gives the first of the instructions that followed. They keep their
     /// order among themselves.
     pub(crate) fn cut_after(&mut self, last: Value) -> Option<Value> {

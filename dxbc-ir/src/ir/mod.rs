@@ -11,6 +11,7 @@ mod math;
 mod module;
 mod op;
 mod operands;
+mod spans;
 mod stage;
 mod swizzle;
 mod types;

@@ -116,8 +116,7 @@ pub struct Module {
     pub(crate) global_places: Vec<Value>,
     pub(crate) functions: Vec<Function>,
     pub(crate) parameters: Vec<Parameter>,
-    /// The span of each instruction from this one to the next entry's.
-    pub(crate) spans: Vec<(Value, Span)>,
+    pub(crate) spans: super::spans::Spans,
     pub(crate) text: String,
     /// Where each name but the empty one ends in `text`.
     name_ends: Vec<u32>,
@@ -358,9 +357,9 @@ impl Module {
     }
 
     /// Where an instruction came from.
+    #[inline]
     pub fn span(&self, value: Value) -> Option<Span> {
-        let after = self.spans.partition_point(|&(first, _)| first <= value);
-        Some(self.spans[after.checked_sub(1)?].1)
+        self.spans.of(value)
     }
 
     /// Adds to an instruction's flags. Constants and globals are shared, and stay as they are.

@@ -157,6 +157,20 @@ fn known_part(b: &mut Builder<'_>, value: Value, index: u32, depth: u32) -> Opti
     }
 }
 
+/// Whether [`known_part`] is worth asking about each lane of a vector.
+fn may_have_known_lane(module: &Module, value: Value, depth: u32) -> bool {
+    let (inst, operands) = (&module[value], module.operands(value));
+    let may_be_known = |&operand: &Value| may_have_known_lane(module, operand, depth - 1);
+    match inst.op {
+        op if op.is_constant() => true,
+        _ if depth == 0 || inst.ty.width() == 1 => false,
+        Op::Construct => operands.iter().any(may_be_known),
+        Op::Math(Math::Select) => operands[1..].iter().all(may_be_known),
+        Op::Let(_) | Op::Swizzle(_) | Op::Result => operands.first().is_some_and(may_be_known),
+        _ => module.is_by_lane(value) && operands.iter().all(may_be_known),
+    }
+}
+
 /// The rules that hold for every kind of number.
 fn exact(b: &mut Builder<'_>, math: Math, ty: Type, operands: &[Value]) -> Option<Value> {
     match (math, operands) {
@@ -205,8 +219,12 @@ pub(super) fn ceiling(module: &Module, value: Value) -> Option<Value> {
 }
 
 /// Whether `value` is a constant with `number` in every lane.
-fn is_all(b: &mut Builder<'_>, value: Value, number: f64) -> bool {
-    b[value].op.is_constant() && b.ty(value).width() > 0 && b.number(b.ty(value), number) == value
+fn is_all(module: &Module, value: Value, number: f64) -> bool {
+    let Some((lanes, scalar)) = module.constant_lanes(value).zip(module[value].ty.scalar()) else {
+        return false;
+    };
+    // The bits tell -0 from 0.
+    lanes == [lanes[0]; 4] && foregone::number(scalar, lanes[0]).to_bits() == number.to_bits()
 }
 
 /// The rules that hold for floats only if they are finite.
@@ -215,12 +233,17 @@ fn relaxed(b: &mut Builder<'_>, math: Math, ty: Type, operands: &[Value]) -> Opt
     match foregone::outcome(b, math, operands, |left, right| left == right, may_be_nan) {
         Some(Outcome::Number(number)) => Some(b.number(ty, number)),
         Some(Outcome::Operand(kept)) => Some(kept),
-        None => b
-            .absorb_into_zero(math, operands)
-            .or_else(|| neutral(b, math, ty, operands))
+        None => with_constant(b, math, ty, operands)
             .or_else(|| without_cancelled_lanes(b, math, operands))
             .or_else(|| by_rows::expand(b, math, operands)),
     }
+}
+
+fn with_constant(b: &mut Builder<'_>, math: Math, ty: Type, operands: &[Value]) -> Option<Value> {
+    if !operands.iter().any(|&operand| b[operand].op.is_constant()) {
+        return None;
+    }
+    b.absorb_into_zero(math, operands).or_else(|| neutral(b, math, ty, operands))
 }
 
 /// A product in which the lanes that meet a constant 0 are 0 too, so that what fed them is dead.
@@ -243,6 +266,9 @@ fn without_cancelled_lanes(b: &mut Builder<'_>, math: Math, operands: &[Value]) 
 
 /// `vector` with 0 in each unknown lane where `factors` has a constant 0, if it has such a lane.
 fn cancel_lanes(b: &mut Builder<'_>, vector: Value, factors: Value) -> Option<Value> {
+    if !may_have_known_lane(b, factors, DEPTH) {
+        return None;
+    }
     let ty = b.ty(vector);
     let zero = b.zero(ty.with_width(1));
     let is_cancelled = |&lane: &u32| {
@@ -260,7 +286,7 @@ fn cancel_lanes(b: &mut Builder<'_>, vector: Value, factors: Value) -> Option<Va
 
 /// The rules for operands that are 0 or 1.
 fn neutral(b: &mut Builder<'_>, math: Math, ty: Type, operands: &[Value]) -> Option<Value> {
-    let mut find = |number| operands.iter().position(|&operand| is_all(b, operand, number));
+    let find = |number| operands.iter().position(|&operand| is_all(b, operand, number));
     let (zero, one) = (find(0.0), find(1.0));
     let kept = match (math, zero, one) {
         (Math::And, Some(_), _) => return Some(b.zero(ty)),

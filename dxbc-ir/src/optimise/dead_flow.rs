@@ -13,10 +13,9 @@
 //! ```
 
 use super::Context;
-use crate::analysis::Control;
-use crate::edit::ValueMap;
-use crate::{Cursor, Exit, Flow, FunctionId, Module, Op, RegisterClass, Value};
-use foldhash::{HashMap, HashSet};
+use crate::analysis::{Control, ValueMap};
+use crate::{Exit, Flow, FunctionId, Module, Op, RegisterClass, Value};
+use foldhash::HashSet;
 
 /// What is taken of a loop that does nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,62 +24,85 @@ pub(super) enum IdleLoops {
     MayRunOn,
 }
 
-pub(super) fn remove_dead_flow(cx: &mut Context<'_>) {
-    let module = &*cx.module;
-    // By instruction: the opening marker of the construct that it is in, or belongs to.
-    let mut homes = ValueMap::default();
-    // By opening marker: its later markers and its exits.
-    let mut parts = HashMap::<Value, Vec<Value>>::default();
-    let (mut flow, mut waiting, mut last_closed) = (Flow::<Value>::default(), Vec::new(), None);
-    let mut polls = HashSet::default();
-    for value in module.body(cx.function) {
+/// How a function's instructions hang together, besides by their operands.
+#[derive(Default)]
+struct Survey {
+    /// By instruction: the opening marker of the construct that it is in, or belongs to.
+    homes: ValueMap<Option<Value>>,
+    /// By marker or exit: the next on the list of a construct's later markers and its exits, which
+    /// starts at its opening marker.
+    next_parts: ValueMap<Option<Value>>,
+    /// The instructions that must stay.
+    roots: Vec<Value>,
+    /// The reads of UAVs in loops.
+    polls: HashSet<Value>,
+    flow: Flow<Value>,
+    last_closed: Option<Value>,
+}
+
+impl Survey {
+    fn pass(&mut self, module: &Module, value: Value, idle_loops: IdleLoops) {
         let op = module[value].op;
-        let innermost = flow.open().last().map(|construct| construct.data);
-        homes.extend(
-            last_closed.filter(|_| op == Op::Result).or(innermost).map(|home| (value, home)),
-        );
-        let owner = match op {
-            Op::Exit(exit, _) => flow.target(exit).map(|depth| flow.open()[depth].data),
-            Op::Region(region, _) if region.opens() => None,
-            Op::Region(..) | Op::End => innermost,
-            _ => None,
-        };
-        owner.into_iter().for_each(|owner| parts.entry(owner).or_default().push(value));
-        let closed = flow.pass(op, || value);
-        let is_loop = closed.is_some_and(|it| it.region.is_in_loop());
-        let may_never_end =
-            is_loop && (!flow.is_reachable() || cx.idle_loops == IdleLoops::MayRunOn);
-        if may_never_end || op == Op::Return || op.has_effect() && !op.is_control() {
-            waiting.push(value);
+        let innermost = self.flow.open().last().map(|construct| construct.data);
+        let home = if let Op::Result = op { self.last_closed.or(innermost) } else { innermost };
+        if home.is_some() {
+            self.homes[value] = home;
+        }
+        match op {
+            _ if op.is_control() => self.steer(value, op, idle_loops),
+            _ if op.has_effect() => self.roots.push(value),
+            _ => {}
         }
         if matches!(op, Op::Load | Op::Image(_))
-            && flow.target(Exit::Continue).is_some()
+            && self.flow.target(Exit::Continue).is_some()
             && reads_uav(module, value)
         {
-            polls.insert(value);
-        }
-        if op != Op::Result {
-            last_closed = closed.map(|closed| closed.data);
+            self.polls.insert(value);
         }
     }
+
+    fn steer(&mut self, value: Value, op: Op, idle_loops: IdleLoops) {
+        let open = self.flow.open();
+        let owner = match op {
+            Op::Exit(exit, _) => self.flow.target(exit).map(|depth| open[depth].data),
+            Op::Region(region, _) if region.opens() => None,
+            Op::Region(..) | Op::End => open.last().map(|construct| construct.data),
+            _ => None,
+        };
+        if let Some(owner) = owner {
+            self.next_parts[value] = self.next_parts[owner].replace(value);
+        }
+        let closed = self.flow.pass(op, || value);
+        let is_loop = closed.is_some_and(|it| it.region.is_in_loop());
+        let may_never_end =
+            is_loop && (!self.flow.is_reachable() || idle_loops == IdleLoops::MayRunOn);
+        if may_never_end || op == Op::Return {
+            self.roots.push(value);
+        }
+        self.last_closed = closed.map(|closed| closed.data);
+    }
+}
+
+pub(super) fn remove_dead_flow(cx: &mut Context<'_>) {
+    let (module, mut survey) = (&*cx.module, Survey::default());
+    module.body(cx.function).for_each(|value| survey.pass(module, value, cx.idle_loops));
+    let Survey { homes, next_parts, roots: mut waiting, polls, .. } = survey;
     waiting.extend(awaited(module, cx.function, &polls));
-    let mut live = ValueMap::default();
+    let mut is_live = ValueMap::<bool>::with_room_for(module);
+    waiting.iter().for_each(|&root| is_live[root] = true);
     while let Some(value) = waiting.pop() {
-        if live.insert(value, value).is_none() {
-            waiting
-                .extend(module.operands(value).iter().filter(|&&it| !module[it].op.is_constant()));
-            waiting.extend(homes.get(value));
-            if module[value].op.is_control() {
-                waiting.extend(parts.remove(&value).unwrap_or_default());
+        let mut keep = |needed: Value| {
+            if !std::mem::replace(&mut is_live[needed], true) {
+                waiting.push(needed);
             }
+        };
+        module.operands(value).iter().copied().for_each(&mut keep);
+        homes[value].into_iter().for_each(&mut keep);
+        if module[value].op.is_control() {
+            next_parts[value].into_iter().for_each(keep);
         }
     }
-    let mut cursor = Cursor::new(cx.module, cx.function);
-    while let Some(value) = cursor.advance() {
-        if live.get(value).is_none() {
-            cursor.remove();
-        }
-    }
+    cx.module.retain(cx.function, |_, value| is_live[value]);
 }
 
 fn reads_uav(module: &Module, read: Value) -> bool {

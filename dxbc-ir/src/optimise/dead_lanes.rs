@@ -10,9 +10,9 @@
 //! ```
 
 use super::Context;
+use crate::analysis::ValueMap;
 use crate::edit::Values;
 use crate::{Builder, Cursor, FunctionId, Inst, Module, Op, Swizzle, Value};
-use foldhash::HashMap;
 
 /// A bit for each lane or part. Parts past 32 share the bits.
 pub(super) type Lanes = u32;
@@ -23,15 +23,14 @@ pub(super) fn bit(index: u32) -> Lanes {
 }
 
 /// The lanes of each value that are read.
-#[derive(Default)]
 pub(super) struct Live {
-    lanes: HashMap<Value, Lanes>,
+    lanes: ValueMap<Lanes>,
     waiting: Vec<Value>,
 }
 
 impl Live {
     pub(super) fn of(module: &Module, function: FunctionId) -> Live {
-        let mut live = Live::default();
+        let mut live = Live { lanes: ValueMap::with_room_for(module), waiting: Vec::new() };
         for root in module.body(function).filter(|&value| module[value].op.has_effect()) {
             live.read(module, root, ALL);
         }
@@ -42,9 +41,10 @@ impl Live {
     }
 
     pub(super) fn get(&self, value: Value) -> Lanes {
-        self.lanes.get(&value).copied().unwrap_or(0)
+        self.lanes[value]
     }
 
+    #[inline]
     fn read(&mut self, module: &Module, value: Value, lanes: Lanes) {
         let lanes = match module[value].ty.width() {
             _ if lanes == 0 || module[value].op.is_constant() => return,
@@ -52,7 +52,7 @@ impl Live {
             1 => 1,
             width => lanes & (bit(width) - 1),
         };
-        let known = self.lanes.entry(value).or_default();
+        let known = &mut self.lanes[value];
         if lanes & !*known != 0 {
             *known |= lanes;
             self.waiting.push(value);
@@ -101,7 +101,7 @@ pub(super) fn remove_dead_lanes(cx: &mut Context<'_>) {
     while let Some(value) = cursor.advance() {
         let (inst, lanes) = (cursor[value], live.get(value));
         let is_partly_read = lanes != 0 && lanes.count_ones() < inst.ty.width();
-        if inst.op == Op::Construct {
+        if let Op::Construct = inst.op {
             clear_unread_parts(&mut cursor, value, lanes);
         } else if is_partly_read && cursor.is_by_lane(value) {
             let operands = Values::from_slice(cursor.operands(value));

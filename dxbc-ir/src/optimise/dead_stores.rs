@@ -11,7 +11,7 @@
 //! ```
 
 use super::Context;
-use crate::{Cursor, GlobalKind, ImageAction, Module, Op, Usage, Value};
+use crate::{GlobalKind, ImageAction, Module, Op, Usage, Value};
 use foldhash::{HashMap, HashSet};
 
 /// The operands that say where an instruction writes a whole number, vector or texel of a resource.
@@ -55,11 +55,8 @@ pub(super) fn remove_dead_stores(cx: &mut Context<'_>) {
             unread = HashMap::default();
         }
     }
-    let mut cursor = Cursor::new(cx.module, cx.function);
-    while let Some(value) = cursor.advance() {
-        if dead.contains(&value) {
-            cursor.remove();
-        }
+    if !dead.is_empty() {
+        cx.module.retain(cx.function, |_, value| !dead.contains(&value));
     }
 }
 

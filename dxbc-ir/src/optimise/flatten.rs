@@ -105,7 +105,7 @@ pub(super) fn flatten(cx: &mut Context<'_>) {
     while !markers.is_empty()
         && let Some(value) = cursor.advance()
     {
-        if cursor[value].op != Op::Result {
+        if !matches!(cursor[value].op, Op::Result) {
             condition = openers.get(&value).map(|&opener| cursor.operands(opener)[0]);
         } else if let (Some(condition), &[if_true, if_false]) = (condition, cursor.operands(value))
         {
@@ -115,7 +115,7 @@ pub(super) fn flatten(cx: &mut Context<'_>) {
             let selected = select(b, condition, if_true, if_false);
             cursor.replace(selected);
         }
-        if markers.contains(&value) {
+        if cursor[value].op.is_control() && markers.contains(&value) {
             cursor.remove();
         }
     }

@@ -95,7 +95,7 @@ pub(super) fn inline(
 fn returns_early(module: &Module, function: FunctionId) -> bool {
     module
         .body(function)
-        .any(|value| module[value].op == Op::Return && module.next(value).is_some())
+        .any(|value| matches!(module[value].op, Op::Return) && module.next(value).is_some())
 }
 
 fn begin(rewriter: &mut Rewriter<'_>, call: Value, callee: FunctionId) -> Inlining {

@@ -68,7 +68,7 @@ pub use wide_calls::inline_wide_functions;
 pub use wishes::settle_operands;
 
 use crate::verify::verify_function;
-use crate::{FunctionId, Module, Op, Span, Value, VerifyError, limits};
+use crate::{FunctionId, Module, Op, Region, Span, Value, VerifyError, limits};
 use algebra::Rules;
 use dead_flow::IdleLoops;
 use needs::{Needs, Summaries};
@@ -177,6 +177,9 @@ impl<'m> Context<'m> {
 
     /// Turns variables into values, and says whether that changed anything.
     fn leave_memory(&mut self, focus: Focus<'_>) -> Result<bool, VerifyError> {
+        if !self.has_variables() {
+            return Ok(false);
+        }
         let is_settled = self.run(|cx| variables::settle_variables(cx, focus))?;
         let is_split = self.run(|cx| split::split_aggregates(cx, focus))?;
         Ok(self.run(|cx| promote::promote_variables(cx, focus))? || is_settled || is_split)
@@ -198,10 +201,12 @@ impl<'m> Context<'m> {
         Ok(self.budget.obstacle)
     }
 
+    fn has(&self, is_wanted: impl Fn(Op) -> bool) -> bool {
+        self.module.body(self.function).any(|value| is_wanted(self.module[value].op))
+    }
+
     fn has_variables(&self) -> bool {
-        self.module
-            .body(self.function)
-            .any(|value| matches!(self.module[value].op, Op::Variable(_)))
+        self.has(|op| matches!(op, Op::Variable(_)))
     }
 
     fn optimise_function(&mut self, options: Options) -> Result<(), VerifyError> {
@@ -212,9 +217,10 @@ impl<'m> Context<'m> {
                 // Promotion merges more than is read, and unrolling would copy all of it.
                 self.run(dead_flow::remove_dead_flow)?;
             }
-            let needs = Needs::of(self.module, self.function, &Summaries::default());
-            let has_unrolled =
-                self.run(|cx| unroll::unroll(cx, &needs, unroll::Scope::Worthwhile))?;
+            let has_unrolled = self.has(|op| matches!(op, Op::Region(Region::Loop(_), _))) && {
+                let needs = Needs::of(self.module, self.function, &Summaries::default());
+                self.run(|cx| unroll::unroll(cx, &needs, unroll::Scope::Worthwhile))?
+            };
             let may_promote_more = has_unrolled || has_promoted && self.has_variables();
             if !may_promote_more {
                 break;

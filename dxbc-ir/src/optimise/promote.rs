@@ -15,6 +15,7 @@
 //! ```
 
 use super::{Context, Focus};
+use crate::analysis::ValueMap;
 use crate::{
     Builder, Cursor, Flow, FunctionId, Join, Math, Module, Op, Region, Swizzle, Value, limits,
 };
@@ -25,7 +26,9 @@ use smallvec::SmallVec;
 #[derive(Default)]
 struct Survey {
     /// Each with the number of constructs around it.
-    variables: HashMap<Value, usize>,
+    variables: ValueMap<Option<u32>>,
+    /// Those that were chosen, even if they were given up later.
+    declared: Vec<Value>,
     written: HashMap<Value, Vec<Value>>,
     /// The operands that all merges would have.
     size: usize,
@@ -50,7 +53,8 @@ impl Survey {
             let innermost = flow.innermost_mut().map(|construct| &mut construct.data.1);
             match (op, innermost) {
                 (Op::Variable(_), _) if focus.has(value) => {
-                    _ = survey.variables.insert(value, depth)
+                    survey.variables[value] = Some(depth as u32);
+                    survey.declared.push(value);
                 }
                 (Op::Region(Region::Case | Region::Default, _), Some(switch)) => {
                     switch.has_fallthrough |= falls
@@ -71,7 +75,7 @@ impl Survey {
             }
         }
         let Survey { variables, written, .. } = &mut survey;
-        written.values_mut().for_each(|list| list.retain(|it| variables.contains_key(it)));
+        written.values_mut().for_each(|list| list.retain(|&it| variables[it].is_some()));
         survey
     }
 
@@ -84,7 +88,7 @@ impl Survey {
             Op::Access if module[operands[0]].ty.width() > 0 => {}
             _ => {
                 for &place in operands.iter().filter(|&&operand| module[operand].op.is_place()) {
-                    self.variables.remove(&module.root(place));
+                    self.variables.remove(module.root(place));
                 }
             }
         }
@@ -93,12 +97,12 @@ impl Survey {
 
     fn close(&mut self, construct: Surveyed, depth: usize) -> Vec<Value> {
         let Surveyed { mut written, edges, has_fallthrough } = construct;
-        written.retain(|variable| self.variables.get(variable).is_some_and(|&own| own <= depth));
+        written.retain(|&variable| self.variables[variable].is_some_and(|own| own as usize <= depth));
         written.sort_unstable();
         written.dedup();
         self.size = self.size.saturating_add(written.len().saturating_mul(edges + 1));
         if has_fallthrough || self.size > limits::GROWTH {
-            written.drain(..).for_each(|variable| _ = self.variables.remove(&variable));
+            written.drain(..).for_each(|variable| self.variables.remove(variable));
         }
         written
     }
@@ -118,18 +122,19 @@ struct Promoter<'m> {
     survey: Survey,
     flow: Flow<Open>,
     /// What each variable holds at the cursor.
-    current: HashMap<Value, Value>,
+    current: ValueMap<Option<Value>>,
 }
 
 /// Says whether any variable was promoted.
 pub(super) fn promote_variables(cx: &mut Context<'_>, focus: Focus<'_>) -> bool {
+    cx.module.spans.tabulate(cx.module.insts.len());
     let survey = Survey::of(cx.module, cx.function, focus);
-    if survey.variables.is_empty() {
+    if survey.declared.iter().all(|&variable| survey.variables[variable].is_none()) {
         return false;
     }
     let cursor = Cursor::new(cx.module, cx.function);
     let mut promoter =
-        Promoter { cursor, survey, flow: Flow::default(), current: HashMap::default() };
+        Promoter { cursor, survey, flow: Flow::default(), current: ValueMap::default() };
     while let Some(value) = promoter.cursor.advance() {
         if promoter.cursor[value].op.is_control() {
             promoter.control(value)
@@ -142,36 +147,39 @@ pub(super) fn promote_variables(cx: &mut Context<'_>, focus: Focus<'_>) -> bool 
 
 impl Promoter<'_> {
     fn memory(&mut self, value: Value) {
-        let (inst, operands) =
-            (self.cursor[value], SmallVec::<[Value; 2]>::from_slice(self.cursor.operands(value)));
-        let place = match inst.op {
-            Op::Variable(_) | Op::Access => value,
-            Op::Load | Op::Store | Op::StoreLanes(_) => operands[0],
+        let inst = self.cursor[value];
+        let operands = inst.padded_operands();
+        let place = match (inst.op, operands) {
+            (Op::Variable(_) | Op::Access, _) => value,
+            (Op::Load | Op::Store | Op::StoreLanes(_), Some([place, ..])) => place,
             _ => return,
         };
         let variable = self.cursor.root(place);
-        if !self.survey.variables.contains_key(&variable) {
+        if self.survey.variables[variable].is_none() {
             return;
         }
         let lane = (place != variable).then(|| self.cursor.operands(place)[1]);
-        let (b, held) = (self.cursor.before(), self.current.get(&variable).copied());
-        let new = match (inst.op, held, lane) {
-            (Op::Variable(_), ..) => operands.first().copied().unwrap_or_else(|| b.zero(inst.ty)),
-            (Op::Load, Some(held), lane) => {
+        // What a variable starts with, or what is stored.
+        let given = operands.map(|[.., last]| last);
+        let (b, held) = (self.cursor.before(), self.current[variable]);
+        let new = match (inst.op, given, held, lane) {
+            (Op::Variable(_), ..) => given.unwrap_or_else(|| b.zero(inst.ty)),
+            (Op::Load, _, Some(held), lane) => {
                 let loaded = lane.map_or(held, |lane| b.index(held, lane));
                 return self.cursor.replace(loaded);
             }
-            (Op::Store, _, None) => operands[1],
-            (Op::Store, Some(held), Some(lane)) => with_lane(b, held, lane, operands[1]),
-            (Op::StoreLanes(lanes), Some(held), _) => with_lanes(b, held, lanes, operands[1]),
+            (Op::Store, Some(given), _, None) => given,
+            (Op::Store, Some(given), Some(held), Some(lane)) => with_lane(b, held, lane, given),
+            (Op::StoreLanes(lanes), Some(given), Some(held), _) => with_lanes(b, held, lanes, given),
             _ => return self.cursor.remove(),
         };
-        self.current.insert(variable, new);
+        self.current[variable] = Some(new);
         self.cursor.remove();
     }
 
     fn values_of(&self, variables: &[Value]) -> Vec<Value> {
-        variables.iter().map(|variable| self.current[variable]).collect()
+        let held = |&it: &Value| self.current[it].expect("it is declared before the construct");
+        variables.iter().map(held).collect()
     }
 
     fn set(&mut self, variables: &[Value], values: &[Value]) {

@@ -10,18 +10,38 @@
 //! ```
 
 use super::{Context, Options};
-use crate::edit::Values;
 use crate::{Builtin, Cursor, Flags, ImageAction, Math, Module, Op, RegisterClass, Type, Value};
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use std::hash::BuildHasher;
 
 /// All that decides an instruction's value.
 #[derive(PartialEq, Eq, Hash)]
-struct Key(Op, Type, Flags, Values);
+struct Key<'m>(Op, Type, Flags, Operands<'m>);
 
-fn key(module: &Module, value: Value, options: Options) -> Option<Key> {
-    let (inst, mut operands) = (&module[value], Values::from_slice(module.operands(value)));
+#[derive(PartialEq, Eq, Hash)]
+enum Operands<'m> {
+    /// One to three with their number, sorted if their order is of no account.
+    Few([Value; 3], usize),
+    Other(&'m [Value]),
+}
+
+fn key(module: &Module, value: Value) -> Key<'_> {
+    use Math::{Add, And, Dot, Eq, Mul, Ne, Or, Xor};
+    let (inst, all) = (&module[value], module.operands(value));
+    let operands = match (inst.op, inst.padded_operands()) {
+        (Op::Math(Add | Mul | And | Or | Xor | Eq | Ne | Dot), Some([a, b, _])) => {
+            Operands::Few([a.min(b), a.max(b), a.max(b)], 2)
+        }
+        (_, Some(few)) => Operands::Few(few, all.len()),
+        (_, None) => Operands::Other(all),
+    };
+    Key(inst.op, inst.ty, inst.flags, operands)
+}
+
+fn is_pure(module: &Module, value: Value, options: Options) -> bool {
     let reads_what_is_fixed = || {
-        module.root_global(operands[0]).is_some_and(|global| {
+        module.root_global(module.operands(value)[0]).is_some_and(|global| {
             let builtin = module[global].varying().and_then(|varying| varying.builtin);
             let is_view = module[global]
                 .resource()
@@ -30,18 +50,13 @@ fn key(module: &Module, value: Value, options: Options) -> Option<Key> {
             !may_change && builtin != Some(Builtin::HelperLane)
         })
     };
-    let is_pure = match inst.op {
+    match module[value].op {
         Op::Math(_) | Op::Swizzle(_) | Op::Construct | Op::Extract(_) | Op::Index => true,
         Op::Convert | Op::Bitcast | Op::Access | Op::Global(_) | Op::ArrayLength => true,
         Op::Image(image) => image.action != ImageAction::Store && reads_what_is_fixed(),
         Op::Load | Op::Interpolate(_) => reads_what_is_fixed(),
         _ => false,
-    };
-    use Math::{Add, And, Dot, Eq, Mul, Ne, Or, Xor};
-    if matches!(inst.op, Op::Math(Add | Mul | And | Or | Xor | Eq | Ne | Dot)) {
-        operands.sort_unstable();
     }
-    is_pure.then_some(Key(inst.op, inst.ty, inst.flags, operands))
 }
 
 /// The regions of a function, numbered as they begin.
@@ -52,7 +67,7 @@ struct Scopes {
 
 impl Scopes {
     fn pass(&mut self, op: Op) {
-        let closes = op == Op::End || matches!(op, Op::Region(region, _) if !region.opens());
+        let closes = matches!(op, Op::End) || matches!(op, Op::Region(region, _) if !region.opens());
         if let Some(closed) = self.stack.pop_if(|_| closes) {
             self.is_open[closed] = false;
         }
@@ -65,14 +80,21 @@ impl Scopes {
 
 pub(super) fn share(cx: &mut Context<'_>, options: Options) {
     let mut scopes = Scopes { is_open: vec![true], stack: vec![0] };
-    let mut known = HashMap::<Key, (Value, usize)>::default();
-    let mut cursor = Cursor::new(cx.module, cx.function);
+    // Each instruction with its scope. Its key does not change once the cursor has passed it.
+    let mut known = HashTable::<(Value, usize)>::with_capacity(cx.module.body(cx.function).count());
+    let (mut cursor, hasher) = (Cursor::new(cx.module, cx.function), RandomState::default());
     while let Some(value) = cursor.advance() {
         scopes.pass(cursor[value].op);
-        let Some((key, &scope)) = key(&cursor, value, options).zip(scopes.stack.last()) else {
+        let Some(&scope) = scopes.stack.last().filter(|_| is_pure(&cursor, value, options)) else {
             continue;
         };
-        let earlier = known.entry(key).or_insert((value, scope));
+        let own = key(&cursor, value);
+        let entry = known.entry(
+            hasher.hash_one(&own),
+            |&(other, _)| key(&cursor, other) == own,
+            |&(other, _)| hasher.hash_one(key(&cursor, other)),
+        );
+        let earlier = entry.or_insert((value, scope)).into_mut();
         if !scopes.is_open[earlier.1] {
             *earlier = (value, scope);
         }

@@ -10,7 +10,7 @@
 //! ```
 
 use super::{Context, Focus};
-use crate::{Builder, Cursor, Global, GlobalKind, Module, Op, Uses, Value};
+use crate::{Builder, Global, GlobalKind, Module, Op, Uses, Value};
 use foldhash::{HashMap, HashSet};
 
 #[derive(Default)]
@@ -42,7 +42,8 @@ pub(super) fn settle_variables(cx: &mut Context<'_>, focus: Focus<'_>) -> bool {
     if variables.is_empty() {
         return false;
     }
-    let mut uses = Uses::of(module, *function, Op::is_place);
+    let is_local_place = |op| matches!(op, Op::Variable(_) | Op::Access);
+    let mut uses = Uses::of(module, *function, is_local_place);
     // Clones of one variable share their initial value, and so their table.
     let (mut unread, mut tables) = (HashSet::default(), HashMap::default());
     for variable in variables {
@@ -61,17 +62,17 @@ pub(super) fn settle_variables(cx: &mut Context<'_>, focus: Focus<'_>) -> bool {
             unread.insert(variable);
         }
     }
-    let mut cursor = Cursor::new(module, *function);
-    while let Some(value) = cursor.advance() {
-        let place = match cursor[value].op {
-            Op::Store | Op::StoreLanes(_) => cursor.operands(value)[0],
+    if unread.is_empty() {
+        return false;
+    }
+    module.retain(*function, |module, value| {
+        let place = match module[value].op {
+            Op::Store | Op::StoreLanes(_) => module.operands(value)[0],
             _ => value,
         };
-        if unread.contains(&cursor.root(place)) {
-            cursor.remove();
-        }
-    }
-    !unread.is_empty()
+        !unread.contains(&module.root(place))
+    });
+    true
 }
 
 fn add_table(module: &mut Module, variable: Value, contents: Value) -> Value {

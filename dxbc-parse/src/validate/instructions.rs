@@ -24,7 +24,10 @@ impl Validator<'_> {
         let opcode = instruction.opcode();
         let types = || opcode.destinations().iter().chain(opcode.sources()).copied();
         let mut rest = instruction.operands();
-        let operands = types().map(|_| rest.read()).collect::<Result<Vec<_>, _>>()?;
+        let mut operands = Vec::with_capacity(types().count());
+        for _ in types() {
+            operands.push(rest.read()?);
+        }
         let padding = usize::from(is_padded(opcode));
         ensure!(rest.nth(padding).is_none(), "it has too many operands");
         self.needs.note(opcode);

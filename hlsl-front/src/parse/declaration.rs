@@ -11,7 +11,7 @@ use crate::ast::{
 use crate::diagnostic::Result;
 use crate::keyword::{Keyword, Modifiers};
 use crate::symbol::Symbol;
-use crate::token::Kind;
+use crate::token::{Kind, Token};
 
 impl Parser<'_> {
     /// An item of a file, namespace, buffer or struct.
@@ -135,6 +135,9 @@ impl Parser<'_> {
 
     /// Semantics, `register` and `packoffset` in any order, then annotations.
     fn colon_parts(&mut self, declarator: &mut Declarator) -> Result<()> {
+        if !matches!(self.peek().kind, Kind::Colon | Kind::Less) {
+            return Ok(());
+        }
         let mut registers = SmallVec::<[Register; 1]>::new();
         while self.eat(Kind::Colon) {
             let word = self.word()?;
@@ -236,6 +239,19 @@ impl Parser<'_> {
     }
 
     pub(super) fn type_spec(&mut self) -> Result<Id<TypeSpec>> {
+        let (first, next) = (self.peek(), self.peek_at(1));
+        let is_one_word = first.kind == Kind::Word
+            && !matches!(next.kind, Kind::Less | Kind::ColonColon)
+            && [first, next].iter().all(|token| self.symbols.keyword(token.symbol).is_none());
+        if !is_one_word {
+            return self.longer_type_spec();
+        }
+        let Token { symbol, span, pack_matrix, .. } = self.take();
+        let kind = TypeSpecKind::Named(Path { scopes: List::EMPTY, name: Name { symbol, span } });
+        Ok(self.ast.types.push(TypeSpec { kind, modifiers: Modifiers::empty(), pack_matrix, span }))
+    }
+
+    fn longer_type_spec(&mut self) -> Result<Id<TypeSpec>> {
         let modifiers = self.modifiers(Modifiers::empty())?;
         let first = self.peek();
         let kind = match self.keyword() {

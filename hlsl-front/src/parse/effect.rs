@@ -17,6 +17,9 @@ const RENDER_TARGETS: usize = 8;
 impl Parser<'_> {
     /// Reads a technique or an `fxgroup`, if one is next.
     pub(super) fn technique_or_group(&mut self) -> Result<Option<StmtKind>> {
+        if self.keyword() != Some(Keyword::ReservedByFxc) {
+            return Ok(None);
+        }
         let is_group = self.text() == "fxgroup";
         if !(is_group || self.is_technique()) || self.is_type_at(0) {
             return Ok(None);

@@ -4,13 +4,13 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::arena::List;
-use crate::ast::{BinaryOp, Expr, ExprId, ExprKind, Name, UnaryOp};
+use crate::ast::{BinaryOp, Expr, ExprId, ExprKind, Name, Path, UnaryOp};
 use crate::diagnostic::Result;
 use crate::keyword::Keyword;
 use crate::literal::{self, Number};
 use crate::source::Span;
 use crate::symbol::Symbol;
-use crate::token::Kind;
+use crate::token::{Kind, Token};
 use crate::types::Scalar;
 
 impl Parser<'_> {
@@ -33,10 +33,26 @@ impl Parser<'_> {
             Kind::Tilde => ExprKind::Unary(UnaryOp::Complement, operand(self)?),
             Kind::PlusPlus => step(BinaryOp::Add, operand(self)?),
             Kind::MinusMinus => step(BinaryOp::Subtract, operand(self)?),
+            Kind::Word if self.is_variable() => {
+                let variable = self.variable();
+                return self.suffixes(variable, token.span);
+            }
             Kind::LeftParen if self.is_cast() => self.nested(Self::cast)?,
             _ => return self.postfix(),
         };
         Ok(self.expr(kind, token.span))
+    }
+
+    /// At a word: whether it is a name that stands alone, as most are.
+    fn is_variable(&self) -> bool {
+        self.keyword().is_none()
+            && !matches!(self.peek_at(1).kind, Kind::LeftParen | Kind::Less | Kind::ColonColon)
+    }
+
+    fn variable(&mut self) -> ExprId {
+        let Token { symbol, span, .. } = self.take();
+        let kind = self.use_of(Path { scopes: List::EMPTY, name: Name { symbol, span } });
+        self.ast.exprs.push(Expr { kind, span })
     }
 
     /// At `(`. A type followed by `(` is a constructor inside parentheses, not a cast.
@@ -158,10 +174,14 @@ impl Parser<'_> {
         if self.is(Kind::LeftParen) {
             return Ok(ExprKind::Call(path, self.arguments()?));
         }
+        Ok(self.use_of(path))
+    }
+
+    fn use_of(&mut self, path: Path) -> ExprKind {
         if path.name.symbol == self.unused_in_initializer {
             self.unused_in_initializer = Symbol::EMPTY;
         }
-        Ok(ExprKind::Path(path))
+        ExprKind::Path(path)
     }
 
     pub(super) fn arguments(&mut self) -> Result<List<ExprId>> {

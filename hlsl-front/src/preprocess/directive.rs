@@ -59,7 +59,7 @@ impl Preprocessor<'_> {
             Directive::Unknown => _ = self.report.error(span, "unknown preprocessor directive"),
             Directive::Empty => {}
         }
-        self.file.lexer.rest_of_line(self.sources.text());
+        self.file.lexer.skip_line(self.sources.text());
         Ok(())
     }
 
@@ -100,7 +100,7 @@ impl Preprocessor<'_> {
                 is_negated.then_some(name.symbol),
             )
         };
-        self.file.lexer.rest_of_line(self.sources.text());
+        self.file.lexer.skip_line(self.sources.text());
         let guard = guard.filter(|_| starts_file);
         self.groups.push(Group { opened_at: span, was_taken: holds, has_else: false, guard });
         if holds { Ok(()) } else { self.skip_branch() }
@@ -141,7 +141,7 @@ impl Preprocessor<'_> {
             group.was_taken |= is_live;
             self.groups.push(group);
         }
-        self.file.lexer.rest_of_line(self.sources.text());
+        self.file.lexer.skip_line(self.sources.text());
         Ok(is_live)
     }
 

@@ -17,18 +17,20 @@ pub(super) struct Gathered {
 }
 
 /// Each lane with the first.
-fn pairs(terms: &[Term]) -> SmallVec<[[Lane; 2]; 4]> {
-    let lanes = terms.iter().filter_map(|term| term.cell.lane());
-    lanes
-        .clone()
-        .next()
-        .into_iter()
-        .flat_map(|first| lanes.clone().map(move |lane| [first, lane]))
-        .collect()
+fn pairs(terms: &[Term]) -> impl Iterator<Item = [Lane; 2]> {
+    let mut lanes = terms.iter().filter_map(|term| term.cell.lane());
+    let first = lanes.next();
+    lanes.filter_map(move |lane| Some([first?, lane]))
 }
 
 impl Packer<'_> {
     pub(super) fn push_gathered(&mut self, mut inst: Inst) {
+        // One lane of an operation on single words has nothing to gather.
+        let is_scalar = |source: &Source| matches!(source, Source::Lanes(_));
+        let is_double = inst.opcode.destinations() == [OperandType::Double];
+        if !is_double && inst.results.len() == 1 && inst.sources.iter().all(is_scalar) {
+            return self.push(inst);
+        }
         let objects =
             inst.opcode.destinations().iter().filter(|&&ty| ty == OperandType::Object).count();
         for (position, source) in inst.sources.iter_mut().enumerate() {
@@ -49,7 +51,6 @@ impl Packer<'_> {
             .filter(|it| it.slot == Slot::First)
             .map(|it| Term::of(it.cell))
             .collect();
-        let is_double = inst.opcode.destinations() == [OperandType::Double];
         if is_double && self.is_double(&results) || !is_double && self.groups.join(pairs(&results))
         {
             return self.push(inst);

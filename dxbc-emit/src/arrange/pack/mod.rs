@@ -7,7 +7,7 @@ mod gather;
 
 use super::groups::Groups;
 use crate::machine::{Cell, Inst, Lane, Register, Routine, Source, Term, Written, commutes};
-use dxbc_parse::{Opcode, RegisterKind};
+use dxbc_parse::Opcode;
 use smallvec::SmallVec;
 
 /// Which earlier instructions one may join.
@@ -109,17 +109,14 @@ impl Packer<'_> {
             if (rises || self.can_sink(position, &inst))
                 && self.share_registers(position, &mut inst)
             {
-                let mut joined = std::mem::replace(
-                    &mut self.routine.code[position],
-                    Inst::new(Opcode::Nop, &[]),
-                );
-                join(&mut joined, &inst);
+                let earlier = &mut self.routine.code[position];
+                join(earlier, &inst);
                 if rises {
-                    self.touch(&inst, position);
-                    return self.routine.code[position] = joined;
+                    return self.touch(&inst, position);
                 }
+                std::mem::swap(earlier, &mut inst);
+                earlier.remove();
                 self.open.remove(at);
-                inst = joined;
                 break;
             }
         }
@@ -130,11 +127,7 @@ impl Packer<'_> {
     /// An indexable temporary is reached under many names, so its moves stay in their order. Other
     /// moves wait until the operations have what they need.
     fn may_join(&self, inst: &Inst) -> bool {
-        let mut has_array = false;
-        let is_array = |register: &Register| register.kind == RegisterKind::IndexableTemp;
-        inst.visit_registers(|register, _| {
-            has_array |= is_array(&self.routine.registers[register.index()])
-        });
+        let has_array = self.routine.has_array(inst);
         let is_move = inst.opcode == Opcode::Mov && !inst.controls.saturate;
         inst.is_by_lane()
             && if self.reach == Reach::Operation { has_array || !is_move } else { !has_array }
@@ -203,7 +196,9 @@ fn are_alike(a: &Inst, b: &Inst) -> bool {
 fn neighbours(a: &Inst, b: &Inst) -> Option<SmallVec<[[Lane; 2]; 4]>> {
     let mut pairs = SmallVec::new();
     let mut pair = |a: Term, b: Term| {
-        pairs.extend(a.cell.lane().zip(b.cell.lane()).map(<[Lane; 2]>::from));
+        if let (Cell::Temp(a), Cell::Temp(b)) = (a.cell, b.cell) {
+            pairs.push([a, b]);
+        }
         a.goes_with(b).then_some(())
     };
     pair(Term::of(a.results[0].cell), Term::of(b.results[0].cell))?;
@@ -223,7 +218,7 @@ fn join(into: &mut Inst, other: &Inst) {
     );
     for (source, more) in into.sources.iter_mut().zip(&other.sources) {
         if let Source::Lanes(terms) = source {
-            *terms = terms.iter().chain(more.terms()).copied().collect();
+            terms.append(more.terms());
         }
     }
 }
