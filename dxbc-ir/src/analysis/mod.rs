@@ -10,6 +10,7 @@ mod order;
 mod range;
 mod uniformity;
 mod uses;
+mod value_map;
 
 pub(crate) use control::{Control, Course};
 pub use counters::Progression;
@@ -18,3 +19,4 @@ pub(crate) use hazards::{Hazards, may_need_guard, zero_lanes};
 pub(crate) use order::Order;
 pub(crate) use uniformity::first_varying_barrier;
 pub use uses::{Use, Uses};
+pub(crate) use value_map::ValueMap;

@@ -12,6 +12,7 @@ mod math;
 mod module;
 mod op;
 mod operands;
+mod spans;
 mod stage;
 mod swizzle;
 mod types;
