@@ -128,7 +128,11 @@ impl Entry {
 #[inline]
 fn hash(Head([low, high]): Head, spelling: &[u8]) -> u64 {
     let hasher = FixedState::default();
-    if spelling.len() <= Head::BYTES { hasher.hash_one((low, high)) } else { hasher.hash_one(spelling) }
+    if spelling.len() <= Head::BYTES {
+        hasher.hash_one((low, high))
+    } else {
+        hasher.hash_one(spelling)
+    }
 }
 
 impl Index<Symbol> for Symbols {

@@ -273,20 +273,19 @@ impl Lowerer<'_> {
     /// The globals that state no register follow the highest that does. In Shader Model 5.1 they
     /// follow the last that does, unless they would run into another, which fxc refuses.
     fn place_globals(&mut self, globals: &[Held], rules: Rules) -> Fields {
-        let stated = |it: &Held| {
-            let offset = it.offset?;
-            let end =
-                it.layout.map(|layout| self.end_of(it.ty, ir::Field { offset, layout }, rules));
-            let empty =
-                self.options.profile.has_spaces().then_some(End { offset, rest: Rest::Nothing });
-            Some((offset, end.or(empty)?))
+        let stated = || globals.iter().filter_map(|it| Some((it, it.offset?)));
+        let mut end_of = |(it, offset): (&Held, u32)| {
+            it.layout.map(|layout| self.end_of(it.ty, ir::Field { offset, layout }, rules))
         };
-        let stated: SmallVec<[(u32, End); 4]> = globals.iter().filter_map(stated).collect();
-        if let Some(&(last, from)) = stated.last()
-            && self.options.profile.has_spaces()
-        {
+        // A struct without numbers takes no room, but what follows it starts a new register.
+        let last = stated().next_back().map(|it @ (_, offset)| {
+            (offset, end_of(it).unwrap_or(End { offset, rest: Rest::Nothing }))
+        });
+        let highest = stated().filter_map(end_of).map(|end| end.offset).max().unwrap_or(0);
+        if let Some((start, from)) = last.filter(|_| self.options.profile.has_spaces()) {
             let fields = self.place_members(globals, Some(from), rules);
-            let next = stated.iter().map(|&(start, _)| start).filter(|&it| it > last).min();
+            let later = stated().filter(|&(it, offset)| it.layout.is_some() && offset > start);
+            let next = later.map(|(_, offset)| offset).min();
             let runs_into_next = |(held, field): (&Held, &ir::Field)| {
                 let end = field.offset.saturating_add(self.b.layouts.size(field.layout));
                 held.offset.is_none() && next.is_some_and(|next| end > next)
@@ -296,9 +295,8 @@ impl Lowerer<'_> {
             }
         }
         // fxc takes the precision of that register from the last global that states one.
-        let offset = stated.iter().map(|(_, end)| end.offset).max().unwrap_or(0);
-        let rest = stated.last().map(|(_, end)| end.rest).unwrap_or_default();
-        self.place_members(globals, Some(End { offset, rest }), rules)
+        let rest = last.map(|(_, end)| end.rest).unwrap_or_default();
+        self.place_members(globals, Some(End { offset: highest, rest }), rules)
     }
 
     /// The members without an offset of their own follow one another from `from`. Without that,

@@ -49,6 +49,17 @@ fn stated_offsets_stand_and_the_rest_follow() {
 }
 
 #[test]
+fn an_empty_struct_at_a_register_takes_no_room_but_ends_the_register() {
+    let after = "struct E {}; float a : register(c9); E e : register(c1);";
+    assert_eq!(offsets(after), "a@144 last@160");
+    let source = "struct E {}; E e : register(c3); float a : register(c2); float b; float4 c[3];
+        float4 main() : SV_Target { return a + b + c[0]; }";
+    for profile in ["ps_5_0", "ps_5_1"] {
+        assert_eq!(build(profile, source).offsets(), "a@32 b@36 c@48");
+    }
+}
+
+#[test]
 fn members_in_use_may_not_overlap() {
     let source = "cbuffer B { float4 a : packoffset(c0); float b : packoffset(c0.w); }
         float4 main() : SV_Target { return a * b; }";
