@@ -40,6 +40,7 @@ mod message;
 mod options;
 mod pipeline;
 mod survey;
+mod target;
 
 pub use compiled::{Code, Compiled};
 pub use compiler::{Compiler, compile, compile_root_signature, preprocess, strip};
@@ -67,8 +68,9 @@ pub use listing::disassemble;
 pub use message::message;
 #[cfg(feature = "naga")]
 pub use naga_emit::{MetalVersion, interface as webgpu, naga};
-pub use options::{Options, Target, UnknownName};
+pub use options::Options;
 pub use pipeline::{Pipeline, StageInput, compile_pipeline, extension as stage_extension};
 pub use shader_reflect as reflect;
 pub use spirv_emit::Vulkan;
 pub use survey::{Contents, entry_points};
+pub use target::{Target, UnknownName};

@@ -1,6 +1,6 @@
 //! What a tool asks before it compiles: what a file holds, and what can be chosen for it.
 
-use crate::{Candidate, Error, Input, InputError, Options, Target, glsl};
+use crate::{Candidate, Error, Input, InputError, Options};
 use hlsl_front::Translator;
 use std::borrow::Cow;
 
@@ -25,16 +25,6 @@ impl<'a> Input<'a> {
         } else {
             self.text().map(Contents::Source)
         }
-    }
-}
-
-impl Target {
-    /// Every target of this build.
-    pub fn all() -> impl Iterator<Item = Target> {
-        let others = [Target::Spirv, Target::SpirvAssembly, Target::Dxbc, Target::Ir].into_iter();
-        #[cfg(feature = "naga")]
-        let others = others.chain([Target::Wgsl, Target::Msl]);
-        others.chain(glsl::Version::all().map(Target::Glsl))
     }
 }
 

@@ -86,8 +86,14 @@ fn save(text: &str, reflection: &Reflection) {
     std::fs::write(path.with_extension("json"), serde_json::to_vec(reflection).unwrap()).unwrap();
 }
 
-fn load_text(text: &str, interface: &Interface) -> Result<Loaded, String> {
+/// Parses and validates WGSL.
+pub fn read(text: &str) -> Result<(naga::Module, ModuleInfo), String> {
     let module = naga::front::wgsl::parse_str(text).map_err(|it| it.emit_to_string(text))?;
+    validated(&module).map(|info| (module, info))
+}
+
+fn load_text(text: &str, interface: &Interface) -> Result<Loaded, String> {
+    let (module, info) = read(text)?;
     let mut wanted = BTreeMap::new();
     for resource in &interface.resources {
         let Place::Group { group, binding } = resource.place else { return Err("a slot".into()) };
@@ -112,7 +118,7 @@ fn load_text(text: &str, interface: &Interface) -> Result<Loaded, String> {
     if module.entry_points[0].name != interface.entry_point {
         return Err(format!("the text has no entry point `{}`", interface.entry_point));
     }
-    Ok(Loaded { info: validated(&module)?, module, wanted })
+    Ok(Loaded { info, module, wanted })
 }
 
 fn load_words(words: &[u32], reflection: &Reflection) -> Result<Loaded, String> {

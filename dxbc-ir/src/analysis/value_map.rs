@@ -21,7 +21,11 @@ impl<T: Copy + Default> ValueMap<T> {
     /// For a pass that will have a fact about most values.
     pub(crate) fn with_room_for(module: &Module) -> ValueMap<T> {
         let pages = module.value_count().min(EXPECTED) / PAGE + 2;
-        ValueMap { pages: vec![None; pages], facts: Vec::with_capacity(pages * PAGE), unset: T::default() }
+        ValueMap {
+            pages: vec![None; pages],
+            facts: Vec::with_capacity(pages * PAGE),
+            unset: T::default(),
+        }
     }
 
     #[inline]

@@ -97,7 +97,8 @@ impl Survey {
 
     fn close(&mut self, construct: Surveyed, depth: usize) -> Vec<Value> {
         let Surveyed { mut written, edges, has_fallthrough } = construct;
-        written.retain(|&variable| self.variables[variable].is_some_and(|own| own as usize <= depth));
+        written
+            .retain(|&variable| self.variables[variable].is_some_and(|own| own as usize <= depth));
         written.sort_unstable();
         written.dedup();
         self.size = self.size.saturating_add(written.len().saturating_mul(edges + 1));
@@ -170,7 +171,9 @@ impl Promoter<'_> {
             }
             (Op::Store, Some(given), _, None) => given,
             (Op::Store, Some(given), Some(held), Some(lane)) => with_lane(b, held, lane, given),
-            (Op::StoreLanes(lanes), Some(given), Some(held), _) => with_lanes(b, held, lanes, given),
+            (Op::StoreLanes(lanes), Some(given), Some(held), _) => {
+                with_lanes(b, held, lanes, given)
+            }
             _ => return self.cursor.remove(),
         };
         self.current[variable] = Some(new);

@@ -67,7 +67,8 @@ struct Scopes {
 
 impl Scopes {
     fn pass(&mut self, op: Op) {
-        let closes = matches!(op, Op::End) || matches!(op, Op::Region(region, _) if !region.opens());
+        let closes =
+            matches!(op, Op::End) || matches!(op, Op::Region(region, _) if !region.opens());
         if let Some(closed) = self.stack.pop_if(|_| closes) {
             self.is_open[closed] = false;
         }

@@ -3,7 +3,7 @@
 use super::terms::LANES;
 use super::{Code, Term};
 use dxbc_ir::{ImageAction, ImageOp, ImageOperands, ImageType, Scalar, Swizzle, Type, Value};
-use naga::{Expression, Handle, ImageQuery, MathFunction, SampleLevel, Statement};
+use naga::{Expression, Handle, ImageQuery, SampleLevel, Statement};
 
 /// An image operation being built.
 struct Access {
@@ -46,17 +46,9 @@ impl Code<'_, '_> {
         let coordinate = self.swizzle(whole, Swizzle::new(0..axes)).handle;
         let array_index = access.declared.arrayed.then(|| {
             let layer = self.extract(whole, axes);
-            if layer.ty == Type::FLOAT { self.nearest_layer(layer) } else { layer }.handle
+            if layer.ty == Type::FLOAT { self.convert(layer, Type::INT) } else { layer }.handle
         });
         Some(Address { coordinate, array_index })
-    }
-
-    /// Both targets clamp to the last layer, but Metal's layers are unsigned.
-    fn nearest_layer(&mut self, layer: Term) -> Term {
-        let (nearest, first) =
-            (self.builtin(MathFunction::Round, layer.ty, &[layer]), self.number(layer.ty, 0));
-        let layer = self.builtin(MathFunction::Max, layer.ty, &[nearest, first]);
-        self.convert(layer, Type::INT)
     }
 
     fn sample(&mut self, access: &Access, gathered: Option<u8>) -> Option<Term> {

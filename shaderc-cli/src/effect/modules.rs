@@ -240,11 +240,10 @@ impl FileNames<'_> {
         *count += 1;
         let number = if *count == 1 { String::new() } else { format!(".{count}") };
         let extension = match self.target {
-            Target::Spirv => "spv".into(),
             target @ Target::Glsl(_) => {
                 format!("{target}.{}", pipeline::extension(shader.profile.stage()))
             }
-            target => target.to_string(),
+            target => target.extension(),
         };
         format!("{}.{name}{number}.{extension}", self.stem)
     }

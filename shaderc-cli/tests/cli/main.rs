@@ -15,6 +15,7 @@ mod response;
 mod sm1;
 mod spellings;
 mod techniques;
+mod webgpu;
 
 use shaderc_cli::reflect::{ModuleReflection, Reflection};
 use std::collections::BTreeMap;

@@ -7,8 +7,10 @@ use std::path::Path;
 fn run_page(page: &str, commands: usize) -> Folder {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Folder::new());
     for example in std::fs::read_dir(root.join("examples")).unwrap().map(Result::unwrap) {
-        let name = format!("examples/{}", example.file_name().display());
-        folder.write(&name, std::fs::read(example.path()).unwrap());
+        if example.path().is_file() {
+            let name = format!("examples/{}", example.file_name().display());
+            folder.write(&name, std::fs::read(example.path()).unwrap());
+        }
     }
     let text = std::fs::read_to_string(root.join(page)).unwrap();
     let arguments = |line: &str| {
@@ -65,4 +67,11 @@ fn the_dxbc_commands_work() {
     let folder = run_page("docs/dxbc.md", 3);
     assert!(folder.bytes("lit.cso").starts_with(b"DXBC"));
     assert!(folder.text("lit.h").contains("const BYTE g_place[]"));
+}
+
+#[test]
+fn the_webgpu_commands_work() {
+    let folder = run_page("docs/webgpu.md", 4);
+    assert!(folder.text("web/lit.vert.wgsl").contains("@vertex"));
+    assert!(folder.text("lit.metal").contains("fragment "));
 }

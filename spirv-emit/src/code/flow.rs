@@ -189,7 +189,7 @@ impl Writer<'_> {
         } else if self.result == Type::VOID {
             self.terminate(Op::Return, &[]);
         } else {
-            let nothing = self.op(Op::Undef, self.result, []);
+            let nothing = self.null(self.result);
             self.terminate(Op::ReturnValue, &[nothing]);
         }
     }

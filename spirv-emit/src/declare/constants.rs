@@ -42,10 +42,15 @@ impl Writer<'_> {
                 id
             }
             Ir::Specialized(number) => self.specialized(number, module.operands(value)[0]),
-            _ => self.declare_constant(Op::ConstantNull, ty, [], 0),
+            _ => self.null(ty),
         };
         self.out.value_ids[value.index()] = id;
         id
+    }
+
+    /// Declares a zero of any type.
+    pub(crate) fn null(&mut self, ty: Type) -> Id {
+        self.declare_constant(Op::ConstantNull, ty, [], 0)
     }
 
     /// Declares a constant with the first `count` of these operands.

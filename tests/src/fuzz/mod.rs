@@ -4,8 +4,8 @@ pub mod targets;
 
 pub use targets::Output;
 
-use crate::{corpus, validate};
-use shaderc_cli::{Code, Vulkan};
+use crate::{corpus, validate, webgpu};
+use shaderc_cli::{Code, Target as Language, Vulkan};
 use std::path::Path;
 
 /// Longer files slow a fuzzer down more than they teach it.
@@ -132,6 +132,11 @@ pub fn complaints(outputs: &[(String, Output)], folder: &Path) -> Vec<String> {
                 found.extend(verdict.err().map(|complaint| (at, complaint)));
             }
             Code::Bytes(bytes) => found.extend(validate::dxbc(bytes).err().map(|it| (at, it))),
+            // Nothing here compiles Metal.
+            Code::Text(_) if output.options.target == Language::Msl => {}
+            Code::Text(text) if output.options.target == Language::Wgsl => {
+                found.extend(webgpu::read(text).err().map(|it| (at, it)))
+            }
             Code::Text(text) => {
                 texts.push(at);
                 shaders.push((output.stage, text.clone()));
@@ -146,7 +151,7 @@ pub fn complaints(outputs: &[(String, Output)], folder: &Path) -> Vec<String> {
         let (name, Output { code, .. }) = &outputs[at];
         let extension = match code {
             Code::Words(_) => "spv",
-            Code::Text(_) => "glsl",
+            Code::Text(_) => "txt",
             Code::Bytes(_) => "dxbc",
         };
         let path = folder.join(format!("{name}.{extension}"));

@@ -20,7 +20,7 @@ pub struct Output {
     pub stage: Stage,
     /// What it was written for.
     pub options: Options,
-    /// SPIR-V or GLSL.
+    /// What was written.
     pub code: Code,
 }
 
@@ -165,7 +165,9 @@ fn compile(file: &[u8], stage: Stage, mut options: Options, version: glsl::Versi
             }
         }
         // Most input ends in the front end, and would again. One GLSL is enough.
-        if outputs.is_empty() || outputs.iter().any(|it| it.code.text().is_some()) {
+        if outputs.is_empty()
+            || outputs.iter().any(|it| matches!(it.options.target, Target::Glsl(_)))
+        {
             break;
         }
     }

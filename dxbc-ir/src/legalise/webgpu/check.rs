@@ -3,8 +3,9 @@
 use super::{Consumer, Lack, resources};
 use crate::analysis::first_varying_barrier;
 use crate::{
-    Builtin, Dimension, Flow, FunctionId, GlobalId, ImageAction, ImageType, Module, Op, Region,
-    Resource, ResourceKind, Scalar, Side, Stage, Type, TypeKind, Usage, Value, Varying,
+    Builtin, Dimension, Flow, FunctionId, GlobalId, ImageAction, ImageType, Interpolation, Module,
+    Op, Region, Resource, ResourceKind, Sampling, Scalar, Side, Stage, Type, TypeKind, Usage,
+    Value, Varying,
 };
 
 pub(super) fn stage(module: &Module) -> Result<(), Lack> {
@@ -158,8 +159,11 @@ fn lacking_varying(varying: &Varying, consumer: Consumer) -> Option<&'static str
     if varying.capture.is_some() {
         return Some("stream output");
     }
+    if consumer == Consumer::Wgpu && lost_sampling(varying) == Some(Sampling::Sample) {
+        return Some("a `sample` input in SPIR-V; it takes it in WGSL");
+    }
     Some(match varying.builtin? {
-        PointSize if consumer == Consumer::Wgsl => {
+        PointSize if consumer != Consumer::Metal => {
             "the size of a point, which is always one pixel; --no-fix point-size drops it"
         }
         PointCoord if consumer == Consumer::Wgsl => "the position within a point sprite",
@@ -178,6 +182,13 @@ fn lacking_varying(varying: &Varying, consumer: Consumer) -> Option<&'static str
         LaneCount | LaneIndex => WAVES,
         _ => return None,
     })
+}
+
+/// naga's reader of SPIR-V forgets where an input with perspective is evaluated.
+pub(super) fn lost_sampling(varying: &Varying) -> Option<Sampling> {
+    let is_plain_input = varying.side == Side::Input && varying.builtin.is_none();
+    (is_plain_input && varying.interpolation == Interpolation::Perspective)
+        .then_some(varying.sampling)
 }
 
 const WAVES: &str = "wave operations without an extension";

@@ -65,6 +65,7 @@ impl Access<'_, '_> {
             _ => {}
         }
         self.move_by_offset();
+        self.round_layer();
         self.settle_level()
     }
 
@@ -141,6 +142,18 @@ impl Access<'_, '_> {
         let offset = self.b.resize(offset, self.b.ty(coordinate).width());
         self.given.coordinate = Some(self.b.math(Math::Add, &[coordinate, offset]));
         self.given.offset = None;
+    }
+
+    /// A layer is an integer in WGSL. Both targets clamp to the last, but Metal's layers are unsigned.
+    fn round_layer(&mut self) {
+        let is_sampled = self.image.arrayed && self.given.sampler.is_some();
+        let Some(whole) = self.given.coordinate.filter(|_| is_sampled) else { return };
+        let (ty, b) = (self.b.ty(whole), &mut *self.b);
+        let axes = ty.width() - 1;
+        let (within, layer) = (b.swizzle(whole, Swizzle::new(0..axes)), b.extract(whole, axes));
+        let nearest = b.math(Math::Round, &[layer]);
+        let layer = b.math_with(Math::Max, nearest, 0);
+        self.given.coordinate = Some(b.construct(ty, &[within, layer]));
     }
 
     fn settle_level(&mut self) -> Result<(), &'static str> {

@@ -30,6 +30,7 @@ mod fixed_arrays;
 mod formats;
 mod images;
 mod numbers;
+mod precise;
 mod samplers;
 #[cfg(test)]
 mod tests;
@@ -45,7 +46,7 @@ use crate::diagnostic::{Diagnostic, TextRange};
 use crate::optimise::{self, Arithmetic, remove_dead_code};
 use crate::{
     BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Module, Remedy, Resource,
-    ResourceKind, Span, Usage, Value,
+    ResourceKind, Sampling, Span, Usage, Value,
 };
 
 /// Who reads the result. All three get WebGPU's kinds of resource.
@@ -136,6 +137,7 @@ fn resource_passes(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagno
     warnings.extend(formats::settle(module, consumer)?);
     if consumer == Consumer::Wgpu {
         warnings.extend(unguarded_layers(module));
+        warnings.extend(lost_centroids(module));
     } else {
         bind_push_constants(module);
     }
@@ -165,6 +167,7 @@ pub fn legalise(
     super::add_guards(module, fixes, &|guard| remedy(guard, consumer));
     // Last, since the guards test for NaN and have infinities.
     numbers::spell_out(module, consumer);
+    precise::fence(module);
     constants::hide_special(module);
     let checked = check::code(module, consumer)
         .and_then(|()| if needs_uniformity { check::barriers(module) } else { Ok(()) });
@@ -222,7 +225,7 @@ fn settle_discards(module: &mut Module, fixes: Fixes) {
     let needs_helpers = fixes.contains(Fixes::DISCARD) && super::discard_needs_helpers(module);
     if needs_helpers || super::discards_in_step(module) {
         super::defer_discards(module);
-    } else {
+    } else if module.liveness.has_discard {
         super::release_discarded_lanes(module);
     }
 }
@@ -249,6 +252,17 @@ fn unguarded_layers(module: &Module) -> impl Iterator<Item = Diagnostic> {
     };
     let message = "is left to wgpu for a layer past its last, where Direct3D reads 0 and drops a write; WGSL has no such gap";
     module.global_ids().filter(is_addressed).map(|id| warning(module, id, message))
+}
+
+/// Only the edges of multisampled primitives differ, so this is no error.
+fn lost_centroids(module: &Module) -> impl Iterator<Item = Diagnostic> {
+    let is_lost = |&id: &GlobalId| {
+        module.usage(id).is_used()
+            && module[id].varying().and_then(check::lost_sampling) == Some(Sampling::Centroid)
+    };
+    let message =
+        "is taken at the pixel's centre by wgpu, and not at its centroid; WGSL has no such gap";
+    module.global_ids().filter(is_lost).map(|id| warning(module, id, message))
 }
 
 /// A warning that starts with the name of a global, at its first use.

@@ -34,7 +34,7 @@ pub(super) fn make_plain(module: &mut Module, consumer: Consumer, fixes: Fixes) 
     }
     if module.stage == Stage::Vertex {
         ensure_position(module);
-        if consumer == Consumer::Wgsl && !fixes.contains(Fixes::POINT_SIZE) {
+        if consumer != Consumer::Metal && !fixes.contains(Fixes::POINT_SIZE) {
             drop_point_size(module);
         }
     }

@@ -95,6 +95,8 @@ fn stages_link_and_draw() {
             vertex.replace("inout float t : TEXCOORD0) {}", "out float t : TEXCOORD0) { t = 0; }");
         let mut rig = Rig::default();
         rig.buffer("b0", &[0; 4]);
+        // WGSL refuses `PSIZE` otherwise.
+        rig.options.fixes.remove(shaderc_cli::Fixes::POINT_SIZE);
         expect_pixels(rig, [&vertex, &pixel], &expected);
     }
 }

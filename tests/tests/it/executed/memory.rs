@@ -3,7 +3,7 @@
 use super::{compute, computes, reads};
 use shader_tests::bits;
 use shader_tests::job::{Command, Format, Texture, View};
-use shader_tests::rig::Rig;
+use shader_tests::rig::{Rig, Route};
 
 /// Reads words by register and component from a buffer whose word N holds N, as registers and as
 /// the given members.
@@ -66,10 +66,17 @@ fn constant_buffers_are_indexed_past_their_declared_size() {
     let mut rig = Rig::default();
     rig.buffer("b1", &(0..4 * 4096).collect::<Vec<_>>());
     rig.buffer("b2", &[1; 8]);
-    let declarations =
-        "dcl_constantbuffer cb1[2], dynamicIndexed \n dcl_constantbuffer cb2[2], dynamicIndexed";
+    rig.buffer("b0", &[9, 4095, 0, 0]);
+    let output = rig.buffer("u0", &[0xdead; 3]);
+    let declarations = "dcl_constantbuffer cb0[1], immediateIndexed
+        dcl_constantbuffer cb1[2], dynamicIndexed \n dcl_constantbuffer cb2[2], dynamicIndexed";
     let code = "mov r4.xy, cb0[0].xyxx \n mov r0.x, cb1[r4.x + 1].y \n mov r0.y, cb1[r4.y + 0].w \n mov r0.z, cb2[r4.x + 0].x";
-    reads(&rig, declarations, code, &[9, 4095], &[41, 16383, 0]);
+    rig.dispatch(&compute(declarations, code, 3));
+    rig.check(|job, route| {
+        // WebGPU's buffers have the declared size. Direct3D promises nothing between that and the bound one.
+        let is_declared_size = matches!(route, Route::Wgsl | Route::Wgpu);
+        assert_eq!(job.words(output), if is_declared_size { [0; 3] } else { [41, 16383, 0] });
+    });
 }
 
 #[test]

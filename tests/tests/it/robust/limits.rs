@@ -26,7 +26,9 @@ impl Includes for Files {
 
 fn compile(input: impl AsRef<[u8]> + Sync, target: &str) -> Result<Code, String> {
     let run = || super::compile(Input::from(&input).with_includes(&Files), target);
-    let thread = std::thread::Builder::new().stack_size(1 << 20);
+    // naga's writers have very large frames unless they are optimised.
+    let mebibytes = if cfg!(debug_assertions) && ["wgsl", "msl"].contains(&target) { 2 } else { 1 };
+    let thread = std::thread::Builder::new().stack_size(mebibytes << 20);
     std::thread::scope(|scope| thread.spawn_scoped(scope, run).unwrap().join().unwrap())
 }
 
@@ -42,6 +44,18 @@ fn assert_refused_for(target: &str, input: impl AsRef<[u8]> + Sync, message: &st
     let error = compile(input, target).err().unwrap_or_else(|| panic!("no `{message}`"));
     println!("{:5} ms  {message}", start.elapsed().as_millis());
     assert!(error.contains(message), "`{message}` is not in {error}");
+}
+
+const NAGA_NESTING: &str = "nests deeper than 30 levels";
+
+/// Both of naga's languages take it, unless they refuse it for one of these `reasons`.
+#[track_caller]
+fn assert_written_by_naga(input: impl AsRef<[u8]> + Sync, reasons: &[&str]) {
+    for target in ["wgsl", "msl"] {
+        if let Err(error) = compile(&input, target) {
+            assert!(reasons.iter().any(|it| error.contains(it)), "{error:.600}");
+        }
+    }
 }
 
 /// `text` again and again, with `@` for the count so far and `$` for one more.
@@ -97,6 +111,8 @@ fn nesting_is_compiled_up_to_the_limit_and_refused_past_it() {
             compile(form(limits::NESTING as usize - 6), target)
                 .unwrap_or_else(|error| panic!("{error}"));
         }
+        assert_written_by_naga(form(29), &[]);
+        assert_written_by_naga(form(limits::NESTING as usize - 6), &[NAGA_NESTING]);
         assert_refused(form(2000), "nests deeper than the limit of 100");
     }
     let suffixed = nested("f(", "a", &format!("){}", ".x".repeat(40)), 40);
@@ -161,6 +177,7 @@ fn long_flat_source_compiles() {
                 assert_valid(&code, Stage::Pixel);
             }
         }
+        assert_written_by_naga(source(&globals, &body), &[]);
     }
 }
 
@@ -178,6 +195,7 @@ fn a_function_may_have_300_parameters() {
     for target in ["spirv", "glsl110", "glsl450", "essl300"] {
         assert_valid(&compile(&text, target).unwrap(), Stage::Pixel);
     }
+    assert_written_by_naga(text, &[]);
 }
 
 #[test]
@@ -192,6 +210,7 @@ fn long_and_deep_bytecode_compiles() {
             compile(bytecode("dcl_temps 1", &code), target)
                 .unwrap_or_else(|error| panic!("{error}"));
         }
+        assert_written_by_naga(bytecode("dcl_temps 1", &code), &[NAGA_NESTING]);
     }
 }
 
@@ -292,6 +311,24 @@ fn the_limits_of_spirv_refuse() {
     let labels = format!("switch (n) {{ {} return 1; }}", counted(16_384, "case @:"));
     assert_refused(source("", &labels), "16,383 labels");
     assert_refused(source("", "float x[65536] = (float[65536])a; b = x[n]"), "65,535 words");
+}
+
+#[test]
+fn the_limits_of_wgsl_and_metal_refuse() {
+    let members = format!("struct S {{ {} }};", counted(16_384, "float m@;"));
+    let labels = format!("switch (n) {{ {} return 1; }}", counted(16_384, "case @:"));
+    let list = format!("static const float x[] = {{ {} }};", counted(32_768, "@,"));
+    for (globals, body, message) in [
+        (&*members, "S s; s.m0 = a; b = s.m0", "16,383 members"),
+        ("", &labels, "16,383 labels"),
+        (&list, "b = x[n]", "32,767 elements"),
+        ("static float x[65536];", "x[n] = a; b = x[list[0]]", "65,535 elements"),
+        ("", &nested("if (a > b++) {", "return 1;", "}", 31), NAGA_NESTING),
+    ] {
+        for target in ["wgsl", "msl"] {
+            assert_refused_for(target, source(globals, body), message);
+        }
+    }
 }
 
 #[test]

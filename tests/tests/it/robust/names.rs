@@ -110,6 +110,23 @@ fn in_glsl() {
 }
 
 #[test]
+fn in_wgsl_and_metal() {
+    let is_in_a_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    for target in ["wgsl", "msl"] {
+        let signs = |code: &Code| code.text().unwrap().replace(is_in_a_name, "");
+        let plain = translate("plain", target);
+        assert!(plain.text().unwrap().matches("plain").count() >= 4);
+        for name in HOSTILE.into_iter().chain(["vec4", "loop", "_", "metal", "fragment"]) {
+            let code = translate(name, target);
+            assert!(name.is_empty() || signs(&code) == signs(&plain), "{name:?}: {code:?}");
+            if target == "wgsl" {
+                shader_tests::webgpu::read(code.text().unwrap()).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
 fn in_spirv_its_listing_and_its_graph() {
     let nodes = |name| {
         let code = translate(name, "spirv");

@@ -73,3 +73,19 @@ fn joined_registers_carry_their_values() {
     vulkan::run(&mut job).unwrap();
     assert_eq!(job.floats(target), [21.0, 3.0, 4.0, -30.0]);
 }
+
+#[test]
+fn a_centroid_that_naga_forgets_has_a_warning() {
+    let mut options = Options::default();
+    options.profile = "ps_5_0".parse().ok();
+    webgpu::as_spirv(&mut options);
+    for (modes, is_kept) in [("centroid", false), ("noperspective centroid", true)] {
+        let source = format!("float main({modes} float x : X) : SV_Target {{ return x; }}");
+        let compiled = compile(&source, &options).unwrap();
+        let module = webgpu::load(&compiled).unwrap().module;
+        let input = &module.entry_points[0].function.arguments[0].binding;
+        let Some(naga::Binding::Location { sampling, .. }) = input else { panic!("{input:?}") };
+        assert_eq!(*sampling == Some(naga::Sampling::Centroid), is_kept);
+        assert_eq!(compiled.warnings.is_empty(), is_kept);
+    }
+}

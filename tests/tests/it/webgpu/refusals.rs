@@ -80,12 +80,14 @@ fn what_only_some_lack() {
     );
     assert_lacks(&ALL[2..], "ps_5_0", &layers, "layers");
     assert_lacks(&ALL[2..], "ps_5_0", "\nuint main() : SV_Coverage { return 1; }", "SV_Coverage");
+    let source = "\nfloat main(sample float x : X) : SV_Target { return x; }";
+    assert_lacks(&ALL[2..], "ps_5_0", source, "a `sample` input");
 }
 
 #[test]
 fn a_point_size_is_dropped_only_on_request() {
     let source = "\nfloat4 main(float4 p : POSITION, out float size : PSIZE) : POSITION { size = 4; return p; }";
-    assert_lacks(&ALL[..1], "vs_3_0", source, "--no-fix point-size");
+    assert_lacks(&[ALL[0], ALL[2]], "vs_3_0", source, "--no-fix point-size");
     let source = format!("// profile: vs_3_0\n{source}");
     compile(Target::Wgsl, &source, |options| options.fixes.remove(Fixes::POINT_SIZE)).unwrap();
     assert!(

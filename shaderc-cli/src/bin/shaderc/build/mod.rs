@@ -65,9 +65,8 @@ impl Plan {
             return self.add_effect(stem, job);
         }
         let name = match job.options.target {
-            Target::Spirv => format!("{stem}.spv"),
             target @ Target::Glsl(_) => format!("{stem}.{target}.glsl"),
-            target => format!("{stem}.{target}"),
+            target => format!("{stem}.{}", target.extension()),
         };
         job.outputs.output = Some(self.output.join(&name));
         job.outputs.reflection = has_reflection.then(|| self.output.join(format!("{name}.json")));

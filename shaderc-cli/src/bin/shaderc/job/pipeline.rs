@@ -50,9 +50,8 @@ impl StageJob {
         };
         let stage = shaderc_cli::stage_extension(stage);
         Ok(match target {
-            Target::Spirv => format!("{stage}.spv"),
             Target::Glsl(_) => stage.to_owned(),
-            target => format!("{stage}.{target}"),
+            target => format!("{stage}.{}", target.extension()),
         })
     }
 }
