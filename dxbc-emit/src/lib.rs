@@ -134,3 +134,7 @@ fn emit(module: &Module, mut description: Description<'_>, options: Options) -> 
     validate(&Container::parse(&bytes, Checksum::Ignore)?)?;
     Ok(bytes)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

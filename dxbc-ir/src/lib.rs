@@ -93,3 +93,7 @@ pub use fixes::{Fixes, Guard, Remedy};
 pub use ir::*;
 pub use text::ParseError;
 pub use verify::{VerifyError, verify};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -66,3 +66,7 @@ pub use program::*;
 pub use reader::Words;
 pub use signature::{ComponentType, Element, Signature, SystemValue};
 pub use statistics::Statistics;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -369,3 +369,7 @@ impl std::fmt::Debug for Translator {
         f.debug_struct("Translator").field("sources", &self.sources).finish_non_exhaustive()
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -43,3 +43,7 @@ pub use link::{
     ConstantBuffer, ConstantRegisters, GlslangClass, GlslangNumbering, Linked, Linker,
     SignatureElement, Uniform, UniformTable, Variable, pipeline,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -144,3 +144,7 @@ impl Reflection {
         }
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

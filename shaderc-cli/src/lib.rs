@@ -72,3 +72,7 @@ pub use pipeline::{Pipeline, StageInput, compile_pipeline, extension as stage_ex
 pub use shader_reflect as reflect;
 pub use spirv_emit::Vulkan;
 pub use survey::{Contents, entry_points};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

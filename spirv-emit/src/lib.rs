@@ -132,3 +132,7 @@ impl Emitter {
         Ok(Output { words, ids: Ids(Some(&self.memory)) })
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -44,3 +44,7 @@ pub use module::Module;
 pub use operand::{Operand, Operands, Value};
 pub use rspirv::grammar::OperandKind;
 pub use spirv;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -21,3 +21,14 @@ pub fn note_skip(reason: &str) {
         format!("skipped in {}: {reason}\n", std::thread::current().name().unwrap_or("a test"));
     std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).ok();
 }
+
+// The pages are outside every published crate, so their Rust examples are compiled from here.
+#[cfg(all(doctest, feature = "manual"))]
+mod manual {
+    #[doc = include_str!("../../docs/effects.md")]
+    struct Effects;
+    #[doc = include_str!("../../docs/library.md")]
+    struct Library;
+    #[doc = include_str!("../../docs/pipelines.md")]
+    struct Pipelines;
+}
