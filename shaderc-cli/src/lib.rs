@@ -74,3 +74,7 @@ pub use shader_reflect as reflect;
 pub use spirv_emit::Vulkan;
 pub use survey::{Contents, entry_points};
 pub use target::{Target, UnknownName};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
