@@ -2,6 +2,7 @@
 //! debug names, and free their output.
 
 use crate::engines::{self, Figure};
+use crate::probe;
 use crate::timing::{Comparison, ROUNDS, interleave, interleave_for};
 use shader_tests::corpus;
 use shaderc_cli::{Compiler, Options};
@@ -28,6 +29,8 @@ struct CompileInfo {
     log_level: c_uint,
     source_name: *const c_char,
 }
+
+pub(crate) const PROBE: &str = "--probe-vkd3d";
 
 const SOURCE_DXBC: c_uint = 1;
 const TARGET_SPIRV_BINARY: c_uint = 1;
@@ -86,9 +89,14 @@ pub(crate) fn warm(batch: usize) -> Comparison {
 
 /// fxc's bytecode of the engine jobs that both translate, all in a turn.
 pub(crate) fn of_engines() -> Figure {
-    let (mut shaders, peer) = (engines::bytecode(4..=5)?, peer());
-    shaders.retain(|bytes| shaderc_cli::compile(bytes, &unguarded()).is_ok() && peer(bytes));
+    let files = engines::bytecode(4..=5)?.into_iter().filter(|file| probe::passes(PROBE, file));
+    let mut shaders = Vec::from_iter(files.map(|file| std::fs::read(file).unwrap()));
+    shaders.retain(|bytes| shaderc_cli::compile(bytes, &unguarded()).is_ok());
     Ok(compare(21, usize::MAX, &shaders).to_string())
+}
+
+pub(crate) fn probe(file: &str) {
+    assert!(peer()(&std::fs::read(file).unwrap()));
 }
 
 fn compare(rounds: usize, batch: usize, shaders: &[Vec<u8>]) -> Comparison {

@@ -67,7 +67,8 @@ fn peer() -> impl Fn(&Vec<u8>) -> bool {
 
 /// fxc's bytecode of the engine jobs that both translate, all in a turn.
 pub(crate) fn compare() -> Figure {
-    let mut shaders = engines::bytecode(2..=3)?;
+    let files = engines::bytecode(2..=3)?;
+    let mut shaders = Vec::from_iter(files.iter().map(|file| std::fs::read(file).unwrap()));
     let (peer, mut compiler, mut options) = (peer(), Compiler::default(), Options::default());
     options.target = "glsl120".parse().unwrap();
     let mut ours = |bytes: &Vec<u8>| black_box(compiler.compile(bytes, &options)).is_ok();

@@ -65,8 +65,8 @@ impl Job {
     }
 }
 
-/// fxc's bytecode of each job. Making it takes a minute, so it is kept in Cargo's target folder.
-pub(crate) fn bytecode(models: RangeInclusive<u8>) -> Result<Vec<Vec<u8>>, Missing> {
+/// The files of fxc's bytecode, which takes a minute to make, and so is kept in Cargo's target folder.
+pub(crate) fn bytecode(models: RangeInclusive<u8>) -> Result<Vec<PathBuf>, Missing> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("engine-bytecode");
     std::fs::create_dir_all(&folder).expect("the target folder is writable");
     let mut fxc = None;
@@ -79,7 +79,7 @@ pub(crate) fn bytecode(models: RangeInclusive<u8>) -> Result<Vec<Vec<u8>>, Missi
             let line = format!("{arguments} -Fo '{}'", path.display());
             fxc.get_or_insert_with(Fxc::start).time(&line).expect("fxc compiles each job");
         }
-        Ok(std::fs::read(path).expect("fxc wrote the bytecode"))
+        Ok(path)
     };
     jobs(models, Target::Dxbc)?.into_iter().map(bytecode_of).collect()
 }

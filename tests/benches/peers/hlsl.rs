@@ -3,6 +3,7 @@
 //! Both sides reuse their compiler, keep debug names and free their output. Neither optimises,
 //! though libshaderc runs the passes without which glslang's output from HLSL is not valid.
 
+use crate::probe;
 use crate::timing::{Comparison, interleave_for};
 use shader_tests::corpus::{self, Row};
 use shaderc_cli::{Compiler, Options};
@@ -13,7 +14,6 @@ use std::process::Command;
 
 /// HLSL is on its way out of glslang, and Debian's shared library does not link.
 const PACKAGE: &str = "shaderc=2026.3";
-/// The peer crashes on some sources, so each is first tried in a process of its own, with this flag.
 pub(crate) const PROBE: &str = "--probe-shaderc";
 const ROUNDS: usize = 11;
 const LARGE_BYTES: usize = 10_000;
@@ -155,11 +155,6 @@ pub(crate) fn probe(row: usize) {
     std::process::exit((!peer.compiles(&peer.prepare(&corpus::table("hlsl")[row]))).into());
 }
 
-fn peer_compiles(row: usize) -> bool {
-    let mut probe = Command::new(std::env::current_exe().unwrap());
-    probe.args([PROBE, &row.to_string()]).output().unwrap().status.success()
-}
-
 /// Neither side may include files, so the rows that do are left out.
 fn compare(least_bytes: usize, batch: usize) -> Comparison {
     let (peer, mut compiler) = (Peer::load(), Compiler::default());
@@ -169,7 +164,9 @@ fn compare(least_bytes: usize, batch: usize) -> Comparison {
         .iter()
         .map(|row| peer.prepare(row))
         .enumerate())
-    .filter(|(row, shader)| shader.text.len() > least_bytes && ours(shader) && peer_compiles(*row))
+    .filter(|(row, shader)| {
+        shader.text.len() > least_bytes && ours(shader) && probe::passes(PROBE, row.to_string())
+    })
     .map(|(_, shader)| shader)
     .collect();
     interleave_for(

@@ -10,6 +10,7 @@ mod engines;
 mod glsl;
 mod hlsl;
 mod memory;
+mod probe;
 mod process;
 mod reflect;
 mod released;
@@ -53,15 +54,11 @@ fn noted(figure: engines::Figure) -> String {
 fn main() {
     let arguments: Vec<String> =
         std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    if let [flag, file] = arguments.as_slice()
-        && flag == reflect::PROBE
-    {
-        return reflect::probe(file);
-    }
-    if let [flag, row] = arguments.as_slice()
-        && flag == hlsl::PROBE
-    {
-        return hlsl::probe(row.parse().expect("the number of a row"));
+    match &arguments[..] {
+        [flag, file] if flag == bytecode::PROBE => return bytecode::probe(file),
+        [flag, file] if flag == reflect::PROBE => return reflect::probe(file),
+        [flag, row] if flag == hlsl::PROBE => return hlsl::probe(row.parse().expect("a row")),
+        _ => {}
     }
     if shader_tests::corpus::root().is_none() {
         return;

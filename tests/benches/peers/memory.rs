@@ -66,7 +66,7 @@ pub(crate) fn allocations() -> String {
 /// The highest peak of a new compiler over the engine jobs and the targets, in MiB.
 pub(crate) fn peak() -> Figure {
     let mut highest = (0, String::new());
-    for target in ["spirv", "glsl450", "essl300", "dxbc"] {
+    for target in ["spirv", "glsl450", "essl300", "dxbc", "wgsl", "msl"] {
         for job in engines::jobs(1..=5, target.parse().unwrap())? {
             let peak = measure(|| _ = job.compiles(&mut Compiler::default())).peak;
             let [file, entry] = ["file", "entry"].map(|column| job.row.get(column));

@@ -1,13 +1,12 @@
 //! Reflection of SPIR-V, beside SPIRV-Reflect. Both sides parse, reflect and free.
 
+use crate::probe;
 use crate::timing::{Comparison, interleave};
 use shader_tests::{corpus, validate};
 use spirv_reflect::ffi;
 use std::hint::black_box;
 use std::mem::MaybeUninit;
-use std::process::{Command, Stdio};
 
-/// The peer aborts on some modules, so each is first tried in a process of its own, with this flag.
 pub(crate) const PROBE: &str = "--probe-spirv-reflect";
 
 fn peer(words: &[u32]) {
@@ -29,13 +28,9 @@ pub(crate) fn probe(file: &str) {
 }
 
 pub(crate) fn compare() -> Comparison {
-    let peer_reads = |row: &corpus::Row| {
-        let mut probe = Command::new(std::env::current_exe().unwrap());
-        probe.arg(PROBE).arg(row.path("file")).stderr(Stdio::null()).status().unwrap().success()
-    };
     let modules: Vec<_> = corpus::table("spirv")
         .into_iter()
-        .filter(peer_reads)
+        .filter(|row| probe::passes(PROBE, row.path("file")))
         .map(|row| validate::to_words(&row.bytes("file")))
         .collect();
     let ours = |words: &Vec<u32>| {

@@ -15,11 +15,26 @@ pub(crate) struct Shape {
 
 impl Shape {
     const fn any(name: &'static str, make: Make) -> Shape {
-        Shape { name, profile: "ps_5_0", targets: &["spirv", "glsl450", "dxbc"], make }
+        Shape {
+            name,
+            profile: "ps_5_0",
+            targets: &["spirv", "glsl450", "dxbc", "wgsl", "msl"],
+            make,
+        }
+    }
+
+    /// The other targets keep the loop, so their work does not grow at all.
+    const fn unrolled(name: &'static str, make: Make) -> Shape {
+        Shape { targets: &["dxbc"], ..Shape::any(name, make) }
     }
 
     const fn d3d9(name: &'static str, make: Make) -> Shape {
-        Shape { name, profile: "ps_3_0", targets: &["spirv", "glsl120"], make }
+        Shape {
+            name,
+            profile: "ps_3_0",
+            targets: &["spirv", "glsl120", "essl100", "wgsl", "msl"],
+            make,
+        }
     }
 }
 
@@ -95,7 +110,7 @@ pub(crate) const SHAPES: &[Shape] = &[
         let first = "float4 f0(float4 x) { return x; }";
         source(format!("{first}\n{chain}"), format!("x = f{}(x);", size / 20))
     }),
-    Shape::any("an unrolled loop", |size| {
+    Shape::unrolled("an unrolled loop", |size| {
         let body = "x += t.SampleLevel(s, x.xy + i * k.xy, 0) * k;";
         let statement = format!("[unroll] for (int i = 0; i < {}; i++) {body}", size / 20);
         source("Texture2D t; SamplerState s;".into(), statement)
