@@ -2,11 +2,12 @@
 //!
 //! Instruction `n` reads at time `2n` and writes at `2n + 1`, so a result may take the place of a
 //! source. Each lane is followed backwards from its reads, through the blocks that it lives in.
+//! Constructs that do not write it are passed in one step, or time would grow with lanes times blocks.
 
+use super::blocks::{Block, Blocks};
 use crate::error::within;
 use crate::machine::Routine;
 use crate::{Result, limits};
-use dxbc_parse::Opcode;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -60,75 +61,6 @@ impl Life {
     }
 }
 
-/// Straight code, up to and with an instruction of control flow.
-#[derive(Default)]
-struct Block {
-    time: Range<u32>,
-    predecessors: SmallVec<[usize; 2]>,
-}
-
-/// A construct that has begun.
-struct Open {
-    opcode: Opcode,
-    /// The block that ends with its first instruction.
-    head: usize,
-    /// The blocks that jump past its end, or to its `else`.
-    leaving: Vec<usize>,
-}
-
-fn blocks(routine: &Routine) -> Vec<Block> {
-    let (mut blocks, mut open) = (vec![Block::default()], Vec::<Open>::new());
-    for (end, inst) in
-        (1..).map(|count| 2 * count).zip(&routine.code).filter(|(_, inst)| inst.is_flow())
-    {
-        let block = blocks.len() - 1;
-        blocks[block].time.end = end;
-        let predecessors = pass(inst.opcode, block, &mut open, &mut blocks);
-        blocks.push(Block { time: end..end, predecessors });
-    }
-    blocks
-}
-
-/// The blocks that lead to the one after `block`, which ends with `opcode`.
-fn pass(
-    opcode: Opcode,
-    block: usize,
-    open: &mut Vec<Open>,
-    blocks: &mut [Block],
-) -> SmallVec<[usize; 2]> {
-    use Opcode::*;
-    let is_target = |it: &&mut Open| it.opcode == Loop || opcode == Break && it.opcode == Switch;
-    let mut from = SmallVec::new();
-    if !matches!(opcode, Else | Break | Continue | Ret | EndLoop | Switch) {
-        from.push(block);
-    }
-    match opcode {
-        If | Loop | Switch => open.push(Open {
-            opcode,
-            head: block,
-            leaving: Vec::from_iter((opcode == If).then_some(block)),
-        }),
-        Else => from.extend(
-            open.last_mut()
-                .into_iter()
-                .flat_map(|it| std::mem::replace(&mut it.leaving, vec![block])),
-        ),
-        Case | Default => from.extend(open.last().map(|it| it.head)),
-        Break => open.iter_mut().rfind(is_target).into_iter().for_each(|it| it.leaving.push(block)),
-        Continue | EndLoop => {
-            open.iter_mut()
-                .rfind(is_target)
-                .into_iter()
-                .for_each(|it| blocks[it.head + 1].predecessors.push(block));
-        }
-        _ => {}
-    }
-    if matches!(opcode, EndIf | EndLoop | EndSwitch) {
-        from.extend(open.pop().into_iter().flat_map(|it| it.leaving));
-    }
-    from
-}
-
 /// The life of each lane.
 pub(super) fn lives(routine: &Routine) -> Result<Vec<Life>> {
     // By lane: the times at which it is read or written, in order.
@@ -137,9 +69,9 @@ pub(super) fn lives(routine: &Routine) -> Result<Vec<Life>> {
         inst.read_lanes(&routine.registers, |lane| times[lane.index()].push(time));
         inst.written_lanes().for_each(|lane| times[lane.index()].push(time + 1));
     }
-    let blocks = blocks(routine);
+    let blocks = Blocks::of(routine);
     let mut tracer = Tracer {
-        visited: vec![usize::MAX; blocks.len()],
+        visited: vec![usize::MAX; blocks.all.len()],
         blocks,
         spans: Vec::new(),
         writes: Vec::new(),
@@ -154,7 +86,7 @@ pub(super) fn lives(routine: &Routine) -> Result<Vec<Life>> {
 }
 
 struct Tracer {
-    blocks: Vec<Block>,
+    blocks: Blocks,
     /// By block: the last lane that was found to live at its end.
     visited: Vec<usize>,
     spans: Vec<Range<u32>>,
@@ -170,8 +102,8 @@ impl Tracer {
             return None;
         }
         let last = reads.last().copied().unwrap_or(write);
-        let next_block = self.blocks.partition_point(|block| block.time.start <= write);
-        self.blocks.get(next_block).is_none_or(|next| last < next.time.start).then(|| {
+        let next_block = self.blocks.all.get(self.blocks.at(write) + 1);
+        next_block.is_none_or(|next| last < next.time.start).then(|| {
             self.steps += times.len();
             Life(SmallVec::from_buf([write..last + 1]))
         })
@@ -183,19 +115,21 @@ impl Tracer {
         writes.extend(times.iter().filter(|&time| time % 2 == 1));
         spans.clear();
         spans.extend(writes.iter().map(|&time| time..time + 1));
-        let block_at = |time: u32| blocks.partition_point(|block| block.time.start <= time) - 1;
         let reads = times.iter().filter(|&time| time % 2 == 0);
         let mut waiting: SmallVec<[(usize, u32); 8]> =
-            reads.map(|&time| (block_at(time), time + 1)).collect();
+            reads.map(|&time| (blocks.at(time), time + 1)).collect();
         while let Some((block, end)) = waiting.pop() {
-            let Block { time, predecessors } = &blocks[block];
-            let write = writes[..writes.partition_point(|&write| write < end)]
-                .last()
-                .filter(|&&write| write >= time.start);
-            spans.push(write.copied().unwrap_or(time.start)..end);
-            for &earlier in predecessors.iter().filter(|_| write.is_none()) {
+            let Block { time, predecessors, .. } = &blocks.all[block];
+            let write = writes[..writes.partition_point(|&write| write < end)].last().copied();
+            if let Some(write) = write.filter(|&write| write >= time.start) {
+                spans.push(write..end);
+                continue;
+            }
+            let first = blocks.first_in_chain(block, write.unwrap_or(0));
+            spans.push(first.map_or(time.start, |first| blocks.all[first].time.end)..end);
+            for &earlier in if first.is_some() { first.as_slice() } else { predecessors } {
                 if std::mem::replace(&mut visited[earlier], lane) != lane {
-                    waiting.push((earlier, blocks[earlier].time.end));
+                    waiting.push((earlier, blocks.all[earlier].time.end));
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Turns one instruction for each lane into vector instructions with registers.
 
 mod allocate;
+mod blocks;
 mod coalesce;
 mod combine;
 mod dead_code;
