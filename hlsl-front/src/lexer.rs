@@ -1,7 +1,9 @@
 //! Cuts text into tokens. It accepts anything: the parser complains about what it cannot use.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use crate::lexed::Replay;
 use crate::source::Span;
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{Kind, Spacing, Token};
@@ -12,6 +14,8 @@ enum Class {
     /// Also `_`.
     Letter,
     Digit,
+    /// It is a token by itself, whatever follows.
+    Single,
     Other,
     /// It may be the second byte of an operator.
     Joining,
@@ -27,6 +31,7 @@ static CLASSES: [Class; 256] = {
         classes[byte as usize] = match byte {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
             b'0'..=b'9' => Class::Digit,
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => Class::Single,
             b'=' | b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b':' | b'.' | b'#' => Class::Joining,
             b' ' | b'\t' | 0x0b | 0x0c => Class::Blank,
             b'\n' | b'\r' => Class::NewLine,
@@ -43,6 +48,7 @@ pub(crate) struct Lexer {
     at: usize,
     end: usize,
     at_line_start: bool,
+    replay: Option<Replay>,
     /// Where a comment starts that runs to the end of the file.
     pub(crate) open_comment: Option<Span>,
     /// The first backslash that ends a comment which was not UTF-8.
@@ -52,7 +58,13 @@ pub(crate) struct Lexer {
 impl Lexer {
     pub(crate) fn new(range: Range<u32>) -> Self {
         let (at, end) = (range.start as usize, range.end as usize);
-        Self { at, end, at_line_start: true, open_comment: None, doubtful_backslash: None }
+        let (replay, open_comment, doubtful_backslash) = (None, None, None);
+        Self { at, end, at_line_start: true, replay, open_comment, doubtful_backslash }
+    }
+
+    /// As [`Self::new`], for a file whose tokens may be known already.
+    pub(crate) fn replaying(range: Range<u32>, replay: Option<Replay>) -> Self {
+        Self { replay, ..Self::new(range) }
     }
 
     pub(crate) fn position(&self) -> u32 {
@@ -114,7 +126,8 @@ impl Lexer {
         }
     }
 
-    /// Gives tokens to `take` until it refuses one, which will then be read again.
+    /// Gives tokens to `take`, up to one that it refuses, a `#` or anything unusual. [`Self::next`]
+    /// then reads that one.
     #[inline(always)]
     pub(crate) fn feed(
         &mut self,
@@ -122,22 +135,80 @@ impl Lexer {
         symbols: &mut Symbols,
         mut take: impl FnMut(Token, &Symbols) -> bool,
     ) {
-        loop {
-            let before = (self.at, self.at_line_start);
-            if !take(self.read(text, symbols, true), symbols) {
-                (self.at, self.at_line_start) = before;
-                return;
+        let end = match &mut self.replay {
+            Some(replay) if !self.at_line_start => {
+                replay.feed(self.at, |token| token.kind != Kind::Hash && take(token, symbols))
             }
+            Some(_) => return,
+            None => self.feed_from_text(text, symbols, take),
+        };
+        self.at_line_start &= end == self.at;
+        self.at = end;
+    }
+
+    /// Gives the end of the last token that was taken.
+    #[inline(always)]
+    fn feed_from_text(
+        &mut self,
+        text: &str,
+        symbols: &mut Symbols,
+        mut take: impl FnMut(Token, &Symbols) -> bool,
+    ) -> usize {
+        let bytes = &text.as_bytes()[..self.end];
+        let (mut start, mut taken_end) = (self.at, self.at);
+        let mut spacing = if self.at_line_start { Spacing::NewLine } else { Spacing::Joined };
+        while let Some(&byte) = bytes.get(start) {
+            let class = CLASSES[usize::from(byte)];
+            let (kind, end) = if class == Class::Letter {
+                (Kind::Word, run_end(bytes, start, is_in_word))
+            } else if class == Class::Single {
+                (Kind::OF_BYTE[usize::from(byte)], start + 1)
+            } else if let Some((end, space)) = self.space_at(bytes, start) {
+                (start, spacing) = (end, spacing.max(space));
+                continue;
+            } else {
+                scan(bytes, start)
+            };
+            let symbol = match kind {
+                Kind::Word | Kind::Number if bytes.get(end) != Some(&b'\\') => {
+                    symbols.intern_part(text, start..end)
+                }
+                Kind::Word | Kind::Number | Kind::String | Kind::Character | Kind::Stray => break,
+                Kind::Hash => break,
+                _ => Symbol::EMPTY,
+            };
+            let span = Span { start: start as u32, end: end as u32 };
+            if !take(Token { spacing, ..Token::new(kind, symbol, span) }, symbols) {
+                break;
+            }
+            // Whether a blank follows is more than the processor can guess.
+            let is_spaced = bytes.get(end) == Some(&b' ');
+            start = select_unpredictable(is_spaced, end + 1, end);
+            spacing = select_unpredictable(is_spaced, Spacing::Space, Spacing::Joined);
+            taken_end = end;
+        }
+        taken_end
+    }
+
+    /// The end and the kind of the blank, line break or comment at `at`, if there is one.
+    #[inline(always)]
+    fn space_at(&mut self, bytes: &[u8], at: usize) -> Option<(usize, Spacing)> {
+        match CLASSES[usize::from(*bytes.get(at)?)] {
+            Class::Blank => Some((at + 1, Spacing::Space)),
+            Class::NewLine => Some((indentation_end(bytes, at), Spacing::NewLine)),
+            Class::Slash => Some((self.comment_or_splice_end(bytes, at)?, Spacing::Space)),
+            _ => None,
         }
     }
 
     #[inline(never)]
     fn token(&mut self, text: &str, symbols: &mut Symbols, cross_lines: bool) -> Token {
-        self.read(text, symbols, cross_lines)
-    }
-
-    #[inline(always)]
-    fn read(&mut self, text: &str, symbols: &mut Symbols, cross_lines: bool) -> Token {
+        if let Some(replay) = self.replay.as_mut().filter(|_| !self.at_line_start)
+            && let Some(token) = replay.next(self.at, cross_lines)
+        {
+            self.at = token.span.end as usize;
+            return token;
+        }
         let bytes = &text.as_bytes()[..self.end];
         let previous_end = self.at;
         self.skip_space(bytes, cross_lines);
@@ -174,21 +245,12 @@ impl Lexer {
 
     #[inline(always)]
     fn skip_space(&mut self, bytes: &[u8], cross_lines: bool) {
-        let mut at = self.at;
-        while let Some(&byte) = bytes.get(at) {
-            match CLASSES[usize::from(byte)] {
-                Class::Blank => at += 1,
-                Class::NewLine if cross_lines => {
-                    (at, self.at_line_start) = (indentation_end(bytes, at), true);
-                }
-                Class::Slash => match self.comment_or_splice_end(bytes, at) {
-                    Some(end) => at = end,
-                    None => break,
-                },
-                _ => break,
-            }
+        while let Some((end, space)) = self.space_at(bytes, self.at)
+            && (cross_lines || space != Spacing::NewLine)
+        {
+            self.at = end;
+            self.at_line_start |= space == Spacing::NewLine;
         }
-        self.at = at;
     }
 
     #[inline(never)]
@@ -232,7 +294,11 @@ impl Lexer {
 fn run_end(bytes: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> usize {
     let mut at = start;
     while let Some(block) = bytes[at..].first_chunk::<16>() {
-        let stops = u128::from_le_bytes(block.map(|byte| if belongs(byte) { 0 } else { u8::MAX }));
+        let mut stops = [0; 16];
+        for (stop, &byte) in stops.iter_mut().zip(block) {
+            *stop = if belongs(byte) { 0 } else { u8::MAX };
+        }
+        let stops = u128::from_le_bytes(stops);
         if stops != 0 {
             return at + stops.trailing_zeros() as usize / 8;
         }
@@ -282,7 +348,12 @@ fn may_end_in_half_a_character(line: &[u8]) -> bool {
 
 #[inline(never)]
 fn word_end(bytes: &[u8], start: usize) -> usize {
-    run_end(bytes, start, |byte| byte.is_ascii_alphanumeric() | (byte == b'_'))
+    run_end(bytes, start, is_in_word)
+}
+
+#[inline(always)]
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() | (byte == b'_')
 }
 
 /// A dot that follows the fraction starts a swizzle: `1.0.xx`, `2..xx`, `1.xx`.

@@ -46,6 +46,7 @@ mod hir;
 mod include;
 mod intrinsic;
 mod keyword;
+mod lexed;
 mod lexer;
 pub mod limits;
 mod literal;

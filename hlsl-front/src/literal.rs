@@ -28,7 +28,11 @@ impl Number {
 
 /// `None` if the token is no valid number.
 pub(crate) fn number(text: &str) -> Option<(Number, Scalar)> {
-    integer(text).or_else(|| float(text))
+    match *text.as_bytes() {
+        [digit @ b'0'..=b'9'] => Some((Number::Int((digit - b'0').into()), Scalar::LiteralInt)),
+        [_, b'.', ..] => float(text),
+        _ => integer(text).or_else(|| float(text)),
+    }
 }
 
 /// Cuts `text` before the run of ASCII characters at its end that `is_in_suffix` takes.

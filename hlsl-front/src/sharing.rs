@@ -12,7 +12,7 @@ use dxbc_ir::hlsl::Unit;
 
 use crate::check::Wanted;
 use crate::diagnostic::{Report, Result};
-use crate::{IncludeRequest, IncludedFile, Includes, Map, Options, Source, Translator};
+use crate::{IncludeRequest, IncludedFile, Includes, Map, Options, Source, Translator, preprocess};
 
 /// The attributes of each entry point add a little to the checked program, so it is not kept for ever.
 const MOST_USES: u32 = 256;
@@ -97,10 +97,12 @@ impl LastCheck {
 
 impl Translator {
     /// A translator that checks a source only once when [`translate`](Self::translate) is given it
-    /// several times in a row, for other entry points or targets. The results are the same as
-    /// without. It keeps a copy of the source's files, and may ask twice for an include.
+    /// several times in a row, for other entry points or targets. It also lexes a file only once
+    /// when many sources include it. The results are the same as without. It keeps a copy of such
+    /// files, and may ask twice for an include.
     pub fn sharing_checks() -> Translator {
-        Translator { shares_checks: true, ..Translator::default() }
+        let preprocessor = preprocess::Memory::keeping_tokens();
+        Translator { shares_checks: true, preprocessor, ..Translator::default() }
     }
 
     pub(crate) fn translate_sharing(

@@ -15,37 +15,53 @@ pub(crate) struct Symbol(u32);
 impl Symbol {
     /// The empty spelling, which stands for a missing name.
     pub(crate) const EMPTY: Self = Self(0);
+    /// The object of a method, which has this name whether or not the source spells it.
+    pub(crate) const THIS: Self = Self(1);
 }
 
 struct Entry {
-    head: Head,
+    /// [`Short::NONE`] for a longer spelling.
+    short: Short,
     start: u32,
     end: u32,
     keyword: Option<Keyword>,
 }
 
-/// The first bytes of a spelling, and zeros after its end. Most spellings fit, and are then hashed and
-/// compared as one number.
+/// A spelling of up to 15 bytes, then zeros, and last its length. Most spellings fit, and are then
+/// hashed and compared as one number.
 #[derive(Clone, Copy, PartialEq)]
-struct Head([u64; 2]);
+struct Short([u64; 2]);
 
-impl Head {
-    const BYTES: usize = 16;
+impl Short {
+    const NONE: Short = Short([u64::MAX; 2]);
 
-    /// That of a part of `text` which is not empty.
-    #[inline]
-    fn of(text: &[u8], part: Range<usize>) -> Head {
-        let block = text[part.start..].first_chunk().copied();
-        let block = block.unwrap_or_else(|| padded(&text[part.start..]));
-        let unused_bits = 8 * Head::BYTES.saturating_sub(part.len());
-        let bits = u128::from_le_bytes(block) & u128::MAX >> unused_bits;
-        Head([bits as u64, (bits >> 64) as u64])
+    /// By length: the bits that the spelling takes.
+    const MASKS: [u128; 16] = {
+        let (mut masks, mut length) = ([0; 16], 0);
+        while length < masks.len() {
+            masks[length] = (1 << (8 * length)) - 1;
+            length += 1;
+        }
+        masks
+    };
+
+    /// The spelling that is the first `length` bytes of `block`, if it fits.
+    #[inline(always)]
+    fn in_block(block: [u8; 16], length: usize) -> Option<Short> {
+        let bits = u128::from_le_bytes(block) & Short::MASKS.get(length)? | (length as u128) << 120;
+        Some(Short([bits as u64, (bits >> 64) as u64]))
     }
-}
 
-#[cold]
-fn padded(short: &[u8]) -> [u8; Head::BYTES] {
-    std::array::from_fn(|at| short.get(at).copied().unwrap_or(0))
+    fn of(spelling: &str) -> Option<Short> {
+        let mut block = [0; 16];
+        block.get_mut(..spelling.len())?.copy_from_slice(spelling.as_bytes());
+        Short::in_block(block, spelling.len())
+    }
+
+    #[inline(always)]
+    fn hash(self) -> u64 {
+        FixedState::default().hash_one((self.0[0], self.0[1]))
+    }
 }
 
 /// All spellings share one buffer, so interning does not allocate per name.
@@ -58,59 +74,70 @@ pub(crate) struct Symbols {
 }
 
 impl Symbols {
-    /// Leaves only the empty spelling, with room for the names in a source of this many bytes.
+    /// Leaves only the constant symbols, with room for the names in a source of this many bytes.
     pub(crate) fn reset(&mut self, source_bytes: usize) {
         let Self { text, entries, table } = self;
         text.clear();
         entries.clear();
-        entries.push(Entry { head: Head([0; 2]), start: 0, end: 0, keyword: None });
+        entries.push(Entry { short: Short::NONE, start: 0, end: 0, keyword: None });
         table.clear();
         // Long sources have fewer new names for their length.
         let count = (source_bytes / 16).clamp(64, 1024).max(source_bytes / 32).min(1 << 19);
         table.reserve(count, |symbol| entries[symbol.0 as usize].hash(text));
+        self.intern("this");
     }
 
-    pub(crate) fn intern(&mut self, new: &str) -> Symbol {
-        if new.is_empty() { Symbol::EMPTY } else { self.intern_part(new, 0..new.len()) }
+    pub(crate) fn count(&self) -> usize {
+        self.entries.len()
     }
 
-    /// `part` is not empty. The text after it lets its start be read as one block.
     #[inline(never)]
-    pub(crate) fn intern_part(&mut self, text: &str, part: Range<usize>) -> Symbol {
-        let head = Head::of(text.as_bytes(), part.clone());
-        let found = self.find_with(head, &text.as_bytes()[part.clone()]);
-        found.unwrap_or_else(|| self.add(head, &text[part]))
+    pub(crate) fn intern(&mut self, new: &str) -> Symbol {
+        if new.is_empty() {
+            return Symbol::EMPTY;
+        }
+        self.find(new).unwrap_or_else(|| self.add(Short::of(new), new))
     }
 
-    /// The symbol of `text`, if the source spells it anywhere.
+    /// `part` is not empty. The text after it lets it be read as one block.
+    #[inline(always)]
+    pub(crate) fn intern_part(&mut self, text: &str, part: Range<usize>) -> Symbol {
+        let block = text.as_bytes()[part.start..].first_chunk();
+        match block.and_then(|&block| Short::in_block(block, part.end - part.start)) {
+            Some(short) => {
+                self.find_short(short).unwrap_or_else(|| self.add(Some(short), &text[part]))
+            }
+            None => self.intern(&text[part]),
+        }
+    }
+
+    /// The symbol of `text`. There is one if the source spells it, and may be one if an earlier source did.
     pub(crate) fn find(&self, text: &str) -> Option<Symbol> {
-        let bytes = Some(text.as_bytes()).filter(|it| !it.is_empty())?;
-        self.find_with(Head::of(bytes, 0..bytes.len()), bytes)
+        match Short::of(text) {
+            Some(short) => self.find_short(short),
+            None => self.table.find(hash_long(text), |&symbol| self[symbol] == *text).copied(),
+        }
     }
 
     pub(crate) fn keyword(&self, symbol: Symbol) -> Option<Keyword> {
         self.entries[symbol.0 as usize].keyword
     }
 
-    #[inline]
-    fn find_with(&self, head: Head, wanted: &[u8]) -> Option<Symbol> {
-        let is_wanted = |symbol: &Symbol| {
-            let entry = &self.entries[symbol.0 as usize];
-            (entry.head, entry.range().len()) == (head, wanted.len())
-                && (wanted.len() <= Head::BYTES || self.text.as_bytes()[entry.range()] == *wanted)
-        };
-        self.table.find(hash(head, wanted), is_wanted).copied()
+    #[inline(always)]
+    fn find_short(&self, short: Short) -> Option<Symbol> {
+        let is_wanted = |symbol: &Symbol| self.entries[symbol.0 as usize].short == short;
+        self.table.find(short.hash(), is_wanted).copied()
     }
 
     #[inline(never)]
-    fn add(&mut self, head: Head, new: &str) -> Symbol {
+    fn add(&mut self, short: Option<Short>, new: &str) -> Symbol {
         let Self { text, entries, table } = self;
         let (symbol, start) = (Symbol(entries.len() as u32), text.len() as u32);
         text.push_str(new);
         let (end, keyword) = (text.len() as u32, Keyword::from_spelling(new));
-        entries.push(Entry { head, start, end, keyword });
-        let key = hash(head, new.as_bytes());
-        table.insert_unique(key, symbol, |symbol| entries[symbol.0 as usize].hash(text));
+        entries.push(Entry { short: short.unwrap_or(Short::NONE), start, end, keyword });
+        let hash_of = |symbol: &Symbol| entries[symbol.0 as usize].hash(text);
+        table.insert_unique(hash_of(&symbol), symbol, hash_of);
         symbol
     }
 }
@@ -120,19 +147,15 @@ impl Entry {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
     fn hash(&self, text: &str) -> u64 {
-        hash(self.head, &text.as_bytes()[self.range()])
+        if self.short == Short::NONE { hash_long(&text[self.range()]) } else { self.short.hash() }
     }
 }
 
-#[inline]
-fn hash(Head([low, high]): Head, spelling: &[u8]) -> u64 {
-    let hasher = FixedState::default();
-    if spelling.len() <= Head::BYTES {
-        hasher.hash_one((low, high))
-    } else {
-        hasher.hash_one(spelling)
-    }
+#[inline(never)]
+fn hash_long(spelling: &str) -> u64 {
+    FixedState::default().hash_one(spelling)
 }
 
 impl Index<Symbol> for Symbols {

@@ -66,7 +66,7 @@ pub(crate) struct Token {
 }
 
 /// What stands between a token and the one before.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub(crate) enum Spacing {
     Joined,
     Space,

@@ -70,7 +70,8 @@ pub struct Compiler {
 impl Compiler {
     /// A compiler that parses and checks a source only once when it is given it several times in a
     /// row, for other entry points or targets. It compares the text, the macros and every included
-    /// file first, so the results are the same as without. It may ask twice for an include.
+    /// file first, so the results are the same as without. It also lexes a header once for all the
+    /// sources that include it. It may ask twice for an include.
     pub fn sharing_checks() -> Compiler {
         Compiler { front_end: FrontEnd::sharing_checks(), ..Compiler::default() }
     }

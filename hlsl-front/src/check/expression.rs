@@ -7,7 +7,7 @@ use super::scope::Binding;
 use crate::arena::{Id, List};
 use crate::ast::{self, Name, Path, TypeSpec};
 use crate::diagnostic::{Reported, Result, Warning};
-use crate::hir::{Event, ExprId, ExprKind, LateForm, Storage, Swizzle, VariableId};
+use crate::hir::{Event, Expr, ExprId, ExprKind, LateForm, Storage, Swizzle, VariableId};
 use crate::keyword::Modifiers;
 use crate::literal::Number;
 use crate::source::Span;
@@ -75,7 +75,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn literal(&mut self, number: Number, ty: Type, span: Span) -> ExprId {
-        self.push(ExprKind::Literal(number), ty, span)
+        let kind = ExprKind::Literal(number);
+        self.program.exprs.push(Expr { kind, ty, span, is_constant: true, has_effects: false })
     }
 
     /// An object whose contents count only in an effect.
@@ -287,7 +288,16 @@ impl Checker<'_> {
         Ok(self.conversion(value, to, self.span(value)))
     }
 
+    #[inline]
     pub(super) fn check_conversion(&mut self, from: Type, to: Type, span: Span) -> Result<()> {
+        match (from, to) {
+            (Type::Numeric(from), Type::Numeric(to)) if from.shape == to.shape => Ok(()),
+            _ => self.check_reshaping(from, to, span),
+        }
+    }
+
+    #[inline(never)]
+    fn check_reshaping(&mut self, from: Type, to: Type, span: Span) -> Result<()> {
         let cost = self.program.types.implicit_cost(from, to);
         let shrinks = from.numeric().zip(to.numeric()).is_some_and(|(a, b)| a.count() > b.count());
         if cost.is_some() && !shrinks {

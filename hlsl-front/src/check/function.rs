@@ -10,6 +10,7 @@ use crate::diagnostic::Result;
 use crate::hir::{Function, FunctionId, Qualifiers, Storage, Variable, VariableId};
 use crate::keyword::Modifiers;
 use crate::limits;
+use crate::symbol::Symbol;
 use crate::types::{StructId, Type};
 
 impl Checker<'_> {
@@ -164,7 +165,7 @@ impl Checker<'_> {
 
     #[cold]
     fn this_parameter(&mut self, owner: StructId, function: Name) -> VariableId {
-        let name = Name { symbol: self.symbols.find("this").unwrap_or_default(), ..function };
+        let name = Name { symbol: Symbol::THIS, ..function };
         let qualifiers = Qualifiers { modifiers: Modifiers::IN, ..Qualifiers::default() };
         let this = Variable::new(name, Type::Struct(owner), Storage::Parameter);
         self.program.variables.push(Variable { qualifiers, ..this })

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::{Group, Once, OpenFile, Preprocessor, too_much_source};
 use crate::diagnostic::{Result, Severity, Warning, WarningRule};
 use crate::include::IncludeRequest;
-use crate::lexer::Lexer;
 use crate::limits;
 use crate::source::{Span, join};
 use crate::symbol::Symbol;
@@ -198,7 +197,7 @@ impl Preprocessor<'_> {
         if self.sources.text().len() + file.text.len() > limits::SOURCE_BYTES {
             return Err(self.report.error(span, too_much_source()));
         }
-        let lexer = Lexer::new(self.sources.add(&file.name, &file.text, Some(span)));
+        let lexer = self.add_file(&file.name, &file.text, Some(span));
         let (outer_groups, tokens_before) = (self.groups.len(), self.read_tokens);
         let inner = OpenFile { lexer, outer_groups, tokens_before, guard: None };
         self.outer_files.push(std::mem::replace(&mut self.file, inner));

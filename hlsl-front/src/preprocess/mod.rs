@@ -12,6 +12,7 @@ mod print;
 
 use crate::diagnostic::{Report, Result, Warning};
 use crate::include::Includes;
+use crate::lexed::LexedFiles;
 use crate::lexer::Lexer;
 use crate::source::{Sources, Span};
 use crate::symbol::{Symbol, Symbols};
@@ -40,12 +41,23 @@ pub(crate) struct Memory {
     open: OpenCalls,
     pending: Vec<Token>,
     output: Preprocessed,
+    /// Present if files are lexed once for all compilations.
+    lexed: Option<LexedFiles>,
 }
 
 impl Memory {
-    fn clear(&mut self) {
-        let Self { outer_files, groups, once_only, macros, open, pending, output } = self;
+    pub(crate) fn keeping_tokens() -> Memory {
+        Memory { lexed: Some(LexedFiles::default()), ..Memory::default() }
+    }
+
+    /// Makes ready for a source of this many bytes.
+    fn reset(&mut self, symbols: &mut Symbols, source_bytes: usize) {
+        let Self { outer_files, groups, once_only, macros, open, pending, output, lexed } = self;
         let Preprocessed { tokens, pragmas } = output;
+        if lexed.as_ref().is_none_or(|it| !it.are_worth_keeping(symbols, tokens.len())) {
+            symbols.reset(source_bytes);
+            lexed.iter_mut().for_each(|it| *it = LexedFiles::default());
+        }
         outer_files.clear();
         groups.clear();
         once_only.clear();
@@ -103,6 +115,7 @@ struct Preprocessor<'a> {
     made_bytes: usize,
     pack_matrix: Option<Majorness>,
     output: &'a mut Preprocessed,
+    lexed: Option<&'a mut LexedFiles>,
 }
 
 /// What is preprocessed.
@@ -121,12 +134,11 @@ pub(crate) fn run<'m>(
     memory: &'m mut Memory,
 ) -> Result<&'m mut Preprocessed> {
     sources.clear();
-    symbols.reset(source.text.len());
-    memory.clear();
+    memory.reset(symbols, source.text.len());
     if source.text.len() > limits::SOURCE_BYTES {
         return Err(report.error(Span::default(), too_much_source()));
     }
-    let Memory { outer_files, groups, once_only, macros, open, pending, output } = memory;
+    let Memory { outer_files, groups, once_only, macros, open, pending, output, lexed } = memory;
     output.tokens.reserve((source.text.len() / 4).min(1 << 16) + 16);
     let mut preprocessor = Preprocessor {
         sources,
@@ -146,6 +158,7 @@ pub(crate) fn run<'m>(
         made_bytes: 0,
         pack_matrix: None,
         output,
+        lexed: lexed.as_mut(),
     };
     for (name, value) in defines {
         let range = preprocessor.sources.add("<command line>", &[name, " ", value].concat(), None);
@@ -154,7 +167,7 @@ pub(crate) fn run<'m>(
     }
     // The file that is added last counts as the main one.
     let query = query.map(|text| preprocessor.sources.add("<command line>", text, None));
-    preprocessor.file.lexer = Lexer::new(preprocessor.sources.add(source.name, source.text, None));
+    preprocessor.file.lexer = preprocessor.add_file(source.name, source.text, None);
     let expanded = preprocessor.expand_everything();
     preprocessor.refuse_nul();
     expanded?;
@@ -173,6 +186,13 @@ fn too_much_source() -> String {
 }
 
 impl Preprocessor<'_> {
+    fn add_file(&mut self, name: &str, text: &str, included_at: Option<Span>) -> Lexer {
+        let (range, all_text) = (self.sources.add(name, text, included_at), self.sources.text());
+        let replay = (self.lexed.as_mut())
+            .and_then(|lexed| lexed.replay(name, all_text, range.clone(), self.symbols));
+        Lexer::replaying(range, replay)
+    }
+
     fn expand_everything(&mut self) -> Result<()> {
         loop {
             if self.pending.is_empty() {
@@ -190,19 +210,20 @@ impl Preprocessor<'_> {
     /// Outputs the tokens up to the next directive or macro. Most are such, and this is their short way.
     #[inline(never)]
     fn copy_plain_tokens(&mut self) {
-        let Self { file, macros, output, read_tokens, pack_matrix, .. } = self;
-        file.lexer.feed(self.sources.text(), self.symbols, |token, symbols| {
-            let is_plain = match token.kind {
-                Kind::Word => macros.meaning(token.symbol, symbols) == macros::Meaning::None,
-                kind => !matches!(kind, Kind::Hash | Kind::End),
-            };
-            let is_taken = is_plain && *read_tokens < limits::TOKENS;
+        let (macros, pack_matrix) = (&*self.macros, self.pack_matrix);
+        let tokens = &mut self.output.tokens;
+        let before = tokens.len();
+        let most = before + limits::TOKENS.saturating_sub(self.read_tokens);
+        self.file.lexer.feed(self.sources.text(), self.symbols, |token, symbols| {
+            let is_macro = token.kind == Kind::Word
+                && macros.meaning(token.symbol, symbols) != macros::Meaning::None;
+            let is_taken = !is_macro && tokens.len() < most;
             if is_taken {
-                output.tokens.push(Token { pack_matrix: *pack_matrix, ..token });
-                *read_tokens += 1;
+                tokens.push(Token { pack_matrix, ..token });
             }
             is_taken
         });
+        self.read_tokens += tokens.len() - before;
     }
 
     /// The errors that a NUL among the tokens leads to would not name it.

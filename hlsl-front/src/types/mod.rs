@@ -172,14 +172,20 @@ impl Types {
     }
 
     /// An unbounded array counts as one element.
+    #[inline]
     pub(crate) fn size(&self, ty: Type) -> Size {
         match ty {
             Type::Void => Size::default(),
             Type::Numeric(numeric) => Size { scalars: numeric.count().into(), objects: 0 },
-            Type::Array(id) => self.size(self[id].element).times(self[id].length.unwrap_or(1)),
+            Type::Array(id) => self.size_of_array(id),
             Type::Struct(id) => self[id].size,
             Type::Object(_) | Type::Null => Size { scalars: 0, objects: 1 },
         }
+    }
+
+    #[inline(never)]
+    fn size_of_array(&self, id: ArrayId) -> Size {
+        self.size(self[id].element).times(self[id].length.unwrap_or(1))
     }
 
     /// Whether it holds a matrix of several rows and columns.

@@ -93,6 +93,34 @@ fn each_change_shows_after_each_other_one() {
     }
 }
 
+/// Each reads in more than one way, by its macros or by where the lexer comes from.
+const TRICKY_HEADERS: [&str; 9] = [
+    "#if SCALE == 2\n#define INNER 1\n#else\n#define INNER 2 // two\n#endif",
+    "#if SCALE == 2\ndon't /* \"*/\n#define INNER 3 /*\"*/\n#else\n#define INNER 2\n#endif",
+    "#if SCALE == 2\n\"a /* b\n#define INNER 1\n#else\n'\"' /*\n#endif // */\n#define INNER 2\n#endif",
+    "#define IN\\\r\nNER (1 /* one\r\n */ + \\\r\n 1)  \r\n#define CALL (x)\r\n",
+    "#if SCALE == 3\n\0\n#endif\n#define INNER 1 // \0 \n",
+    "#define INNER 1 // \0 \n",
+    "#if SCALE == 3\n#error don't // go on\n#endif\n#define INNER __LINE__",
+    "#define INNER 1\nstatic float cut = float2(1, 2); /* open",
+    "\u{feff}  #define INNER 1\nstruct Pair { float a; float get() { return a; } };",
+];
+
+#[test]
+fn a_header_that_is_lexed_once_reads_as_if_it_were_new() {
+    let mut kept_across_headers = Compiler::sharing_checks();
+    for header in TRICKY_HEADERS {
+        let mut sharing = Compiler::sharing_checks();
+        for scale in ["2", "4", "3", "2", "4", "2"] {
+            let mut call = Call { inner: Some(("inner.h", header)), ..Call::first() };
+            call.options.defines[0].1 = scale.into();
+            let alone = call.outcome(&mut Compiler::default());
+            assert_eq!(call.outcome(&mut sharing), alone, "{header:?} at {scale}");
+            assert_eq!(call.outcome(&mut kept_across_headers), alone, "{header:?} at {scale}");
+        }
+    }
+}
+
 #[test]
 fn the_sdk_samples_give_the_same_for_spirv_and_glsl() {
     let (mut sharing, includes) = (Compiler::sharing_checks(), FileIncludes::default());
