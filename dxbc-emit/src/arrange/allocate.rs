@@ -19,6 +19,7 @@ const ALWAYS_TRIED: usize = 32;
 #[derive(Default)]
 struct File {
     registers: Vec<Taken>,
+    /// The later registers that are tried too.
     tried: BTreeSet<usize>,
     /// Later registers that had no room, by when they may next have some. Trying each of them for
     /// each group would take quadratic time.
@@ -31,20 +32,24 @@ impl File {
         while let Some(first) = self.resting.peek_mut().filter(|first| first.0.0 <= start) {
             self.tried.insert(PeekMut::pop(first).0.1);
         }
-        let mut next = 0;
+        let mut first = self.registers.iter().take(ALWAYS_TRIED).enumerate();
+        if let Some(found) =
+            first.find_map(|(at, taken)| Some((at, components(taken, lives, is_double)?)))
+        {
+            return found;
+        }
+        let mut next = ALWAYS_TRIED;
         while let Some(&register) = self.tried.range(next..).next() {
             let taken = &self.registers[register];
             if let Some(components) = components(taken, lives, is_double) {
                 return (register, components);
             }
-            if register >= ALWAYS_TRIED {
-                let change = taken.iter().filter_map(|life| life.next_end(start)).min();
-                self.tried.remove(&register);
-                self.resting.push(Reverse((change.unwrap_or(start), register)));
-            }
+            let change = taken.iter().filter_map(|life| life.next_end(start)).min();
+            self.tried.remove(&register);
+            self.resting.push(Reverse((change.unwrap_or(start), register)));
             next = register + 1;
         }
-        self.tried.insert(self.registers.len());
+        self.tried.extend(Some(self.registers.len()).filter(|&new| new >= ALWAYS_TRIED));
         self.registers.push(Taken::default());
         (self.registers.len() - 1, [0, 1, 2, 3])
     }

@@ -220,9 +220,14 @@ impl Selector<'_> {
         let (inst, operands) = (self.module[value], self.module.operands(value));
         let vector = match inst.op {
             Op::Swizzle(swizzle) => {
-                let (all, size) = (self.terms_of(operands[0])?, self.size(inst.ty.with_width(1)));
-                let words = swizzle.lanes().flat_map(|lane| lane * size..(lane + 1) * size);
-                return Ok(words.map(|word| all[word as usize]).collect());
+                let (all, size) = (self.words(operands[0])?, self.size(inst.ty.with_width(1)));
+                let mut terms = Terms::new();
+                for lane in swizzle.lanes() {
+                    self.terms[all.part(lane * size, size).range()]
+                        .iter()
+                        .for_each(|&it| terms.push(it));
+                }
+                return Ok(terms);
             }
             Op::Math(_) | Op::Convert if self.has_doubles(value) => return self.double(value),
             Op::Math(math) => return self.math(math, value),

@@ -1,7 +1,7 @@
 //! Use lists: from a value to the instructions that name it.
 
+use super::ValueMap;
 use crate::{FunctionId, Module, Op, Value};
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
 /// An operand of an instruction.
@@ -16,8 +16,12 @@ pub struct Use {
 /// The uses of values in one function, as they were when it was listed.
 #[derive(Debug, Default)]
 pub struct Uses {
-    lists: HashMap<Value, SmallVec<[Use; 2]>>,
+    /// By value: the position of its list.
+    positions: ValueMap<Option<u32>>,
+    lists: Vec<List>,
 }
+
+type List = SmallVec<[Use; 2]>;
 
 impl Uses {
     /// Lists the uses of the values that are `wanted`.
@@ -26,7 +30,7 @@ impl Uses {
         for user in module.body(function) {
             for (position, &operand) in module.operands(user).iter().enumerate() {
                 if wanted(module[operand].op) {
-                    uses.lists.entry(operand).or_default().push(Use { user, position });
+                    uses.list_mut(operand).push(Use { user, position });
                 }
             }
         }
@@ -35,7 +39,15 @@ impl Uses {
 
     /// The uses of `value`, in program order.
     pub fn get(&self, value: Value) -> &[Use] {
-        self.lists.get(&value).map_or(&[], |list| list)
+        self.positions[value].map_or(&[], |position| &self.lists[position as usize])
+    }
+
+    fn list_mut(&mut self, value: Value) -> &mut List {
+        let position = *self.positions[value].get_or_insert_with(|| {
+            self.lists.push(List::new());
+            self.lists.len() as u32 - 1
+        });
+        &mut self.lists[position as usize]
     }
 
     /// The instructions that use a place or a part of it, those that take the parts included.
@@ -43,7 +55,7 @@ impl Uses {
         let mut waiting = SmallVec::<[Use; 8]>::from_slice(self.get(place));
         std::iter::from_fn(move || {
             let user = waiting.pop()?.user;
-            if module[user].op == Op::Access {
+            if let Op::Access = module[user].op {
                 waiting.extend_from_slice(self.get(user));
             }
             Some(user)
@@ -52,10 +64,10 @@ impl Uses {
 
     /// Makes every user of `old` name `new` instead, which must be visible to all of them.
     pub fn replace(&mut self, module: &mut Module, old: Value, new: Value) {
-        let moved = self.lists.remove(&old).unwrap_or_default();
+        let moved = std::mem::take(self.list_mut(old));
         for &Use { user, position } in &moved {
             module.set_operand(user, position, new);
         }
-        self.lists.entry(new).or_default().extend(moved);
+        self.list_mut(new).extend(moved);
     }
 }

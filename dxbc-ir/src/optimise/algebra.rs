@@ -50,7 +50,7 @@ impl Simplify for Rules {
         match (inst.op, operands) {
             (Op::Let(_), &[value]) if !self.keeps_names => Some(value),
             (Op::Load, &[place]) => table_entry(b, place),
-            (Op::Swizzle(swizzle), &[vector]) => {
+            (Op::Swizzle(swizzle), &[vector]) if may_have_known_lane(b, vector, DEPTH) => {
                 let lanes = swizzle.lanes().map(|lane| known_part(b, vector, lane, DEPTH));
                 let lanes: SmallVec<[Value; 4]> = lanes.collect::<Option<_>>()?;
                 Some(b.construct(inst.ty, &lanes))
@@ -218,13 +218,16 @@ pub(super) fn ceiling(module: &Module, value: Value) -> Option<Value> {
     }
 }
 
+/// The number that a constant has in every lane, as the bits of a double, which tell -0 from 0.
+#[inline]
+fn uniform_bits(module: &Module, value: Value) -> Option<u64> {
+    let (lanes, scalar) = (module.constant_lanes(value)?, module[value].ty.scalar()?);
+    (lanes == [lanes[0]; 4]).then(|| foregone::number(scalar, lanes[0]).to_bits())
+}
+
 /// Whether `value` is a constant with `number` in every lane.
 fn is_all(module: &Module, value: Value, number: f64) -> bool {
-    let Some((lanes, scalar)) = module.constant_lanes(value).zip(module[value].ty.scalar()) else {
-        return false;
-    };
-    // The bits tell -0 from 0.
-    lanes == [lanes[0]; 4] && foregone::number(scalar, lanes[0]).to_bits() == number.to_bits()
+    uniform_bits(module, value) == Some(number.to_bits())
 }
 
 /// The rules that hold for floats only if they are finite.
@@ -286,7 +289,11 @@ fn cancel_lanes(b: &mut Builder<'_>, vector: Value, factors: Value) -> Option<Va
 
 /// The rules for operands that are 0 or 1.
 fn neutral(b: &mut Builder<'_>, math: Math, ty: Type, operands: &[Value]) -> Option<Value> {
-    let find = |number| operands.iter().position(|&operand| is_all(b, operand, number));
+    if !matches!(math, Math::Add | Math::Sub | Math::Mul | Math::Div | Math::And | Math::Or) {
+        return None;
+    }
+    let numbers = [operands[0], operands[1]].map(|operand| uniform_bits(b, operand));
+    let find = |number: f64| numbers.iter().position(|&bits| bits == Some(number.to_bits()));
     let (zero, one) = (find(0.0), find(1.0));
     let kept = match (math, zero, one) {
         (Math::And, Some(_), _) => return Some(b.zero(ty)),

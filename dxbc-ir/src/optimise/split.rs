@@ -11,6 +11,7 @@
 //! ```
 
 use super::{Context, Focus};
+use crate::analysis::ValueMap;
 use crate::{Builder, Cursor, Module, Name, Op, Type, Value};
 use foldhash::HashMap;
 
@@ -38,7 +39,7 @@ enum Pieces {
 struct Tree {
     nodes: Vec<Node>,
     /// By place: its node.
-    places: HashMap<Value, usize>,
+    places: ValueMap<Option<usize>>,
 }
 
 impl Tree {
@@ -50,16 +51,19 @@ impl Tree {
 
     fn note(&mut self, module: &Module, user: Value) {
         for &operand in module.operands(user) {
-            let Some(&node) = self.places.get(&operand) else { continue };
+            let Some(node) = self.places[operand] else { continue };
             let count = module.types.part_count(self.nodes[node].ty);
             let index = module.operands(user).get(1).and_then(|&index| module.literal(index));
             match (module[user].op, index.filter(|&index| index < count.into())) {
                 (Op::Load | Op::Store, _) => self.nodes[node].copies += 1,
                 (Op::Access, Some(index)) => {
                     let known = self.nodes[node].parts.get(&(index as u32)).copied();
-                    let part = known.unwrap_or_else(|| self.add(module[user].ty));
-                    self.nodes[node].parts.insert(index as u32, part);
-                    self.places.insert(user, part);
+                    let part = known.unwrap_or_else(|| {
+                        let part = self.add(module[user].ty);
+                        self.nodes[node].parts.insert(index as u32, part);
+                        part
+                    });
+                    self.places[user] = Some(part);
                 }
                 _ => self.nodes[node].stays_whole = true,
             }
@@ -108,8 +112,8 @@ impl Tree {
     }
 
     fn pieces(&self, place: Option<&Value>) -> &Pieces {
-        let node = place.and_then(|place| self.places.get(place));
-        node.map_or(&Pieces::Unsplit, |&node| &self.nodes[node].pieces)
+        let node = place.and_then(|&place| self.places[place]);
+        node.map_or(&Pieces::Unsplit, |node| &self.nodes[node].pieces)
     }
 }
 
@@ -148,8 +152,7 @@ pub(super) fn split_aggregates(cx: &mut Context<'_>, focus: Focus<'_>) -> bool {
     for value in module.body(*function) {
         let inst = &module[value];
         if matches!(inst.op, Op::Variable(_)) && inst.ty.width() == 0 && focus.has(value) {
-            let node = tree.add(inst.ty);
-            tree.places.insert(value, node);
+            tree.places[value] = Some(tree.add(inst.ty));
         } else if !tree.nodes.is_empty() {
             tree.note(module, value);
         }
@@ -159,7 +162,7 @@ pub(super) fn split_aggregates(cx: &mut Context<'_>, focus: Focus<'_>) -> bool {
         && let Some(value) = cursor.advance()
     {
         let (inst, first) = (cursor[value], cursor.operands(value).first().copied());
-        if let (Op::Variable(name), Some(&node)) = (inst.op, tree.places.get(&value)) {
+        if let (Op::Variable(name), Some(node)) = (inst.op, tree.places[value]) {
             if tree.splits(node) && budget.try_spend(tree.cost(&cursor, node, 1)) {
                 let b = cursor.before();
                 b.flags = inst.flags;

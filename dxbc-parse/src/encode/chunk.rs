@@ -66,6 +66,8 @@ pub fn features(features: Features) -> Option<Chunk> {
 pub fn container(chunks: &[Chunk]) -> Vec<u8> {
     let count = chunks.len() as u32;
     let mut file = Chunk::new(b"DXBC", b"DXBC".to_vec());
+    file.bytes
+        .reserve(chunks.iter().fold(HEADER_SIZE as usize, |sum, it| sum + 12 + it.bytes.len()));
     file.bytes.resize((HEADER_SIZE + 4 * count) as usize, 0);
     for (chunk, position) in chunks.iter().zip(0..) {
         let start = file.words(&[u32::from_le_bytes(chunk.tag), chunk.bytes.len() as u32]);
