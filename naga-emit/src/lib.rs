@@ -123,8 +123,8 @@ impl Shader {
     /// puts those of the text into the [`interface`](Self::interface).
     pub fn write(&mut self) -> Result<String, Error> {
         match self.language {
-            Language::Wgsl => text::wgsl(self),
-            Language::Metal(version) => text::metal(self, version),
+            Language::Wgsl => text::wgsl::write(self),
+            Language::Metal(version) => text::metal::write(self, version),
         }
     }
 }

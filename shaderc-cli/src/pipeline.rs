@@ -7,6 +7,7 @@ use crate::{
     BindingRules, Compiled, Diagnostic, Error, Fixes, Input, Options, Profile, Stage, Target, glsl,
 };
 use dxbc_ir::Module;
+use dxbc_ir::legalise::webgpu::{self, Consumer};
 use hlsl_link::pipeline;
 
 /// One stage to compile.
@@ -147,5 +148,9 @@ pub(crate) fn link(
         modules.iter().filter(is_checked).map(|it| Module::clone(it)).collect();
     let mut modules = if copies.is_empty() { modules } else { copies.iter_mut().collect() };
     let contents = |stage: usize, global| declared[stage].map(|it| it.contents(global));
-    pipeline::link(&mut modules, &linking, contents).map_err(Error::new)
+    let warnings = pipeline::link(&mut modules, &linking, contents).map_err(Error::new)?;
+    if let ([vertex, pixel], Some(Consumer::Wgsl)) = (&*modules, options.consumer()) {
+        webgpu::check_pipeline(vertex, pixel).map_err(Error::new)?;
+    }
+    Ok(warnings)
 }

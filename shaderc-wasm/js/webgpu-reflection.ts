@@ -9,6 +9,7 @@ export interface MetalInterface extends TargetInterface<{
   slot: number;
 }> {
   sizes_buffer?: { slot: number; slots: number[] };
+  threadgroup_memory?: number[];
 }
 
 export interface TargetInterface<Place> {
@@ -57,4 +58,6 @@ export interface LocatedVarying {
   location: number;
   base: GlslScalar;
   components: number;
+  interpolation: "smooth" | "noperspective" | "flat";
+  sampling: "center" | "centroid" | "sample";
 }

@@ -164,7 +164,7 @@ impl Selector<'_> {
             Op::Zero => self.zeros(self.size(inst.ty))?,
             Op::Composite => self.join(value)?,
             // It is asked for where it is used, since that may be in any branch.
-            Op::Specialized(dxbc_ir::Builder::RASTERIZER_SAMPLES_ID) => {
+            Op::Specialized(id) if self.module.is_sample_count(id) => {
                 let samples = self.rasterizer_samples();
                 return Ok(self.keep(&samples));
             }

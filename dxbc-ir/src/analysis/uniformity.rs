@@ -6,7 +6,8 @@
 //! loop or switch if one of its exits does.
 
 use crate::{
-    Builtin, Flow, FunctionId, GlobalId, GlobalKind, ImageAction, Module, Op, Region, Value,
+    Barrier, Builtin, Flow, FunctionId, GlobalId, GlobalKind, ImageAction, Module, Op, Region,
+    Value,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -24,10 +25,13 @@ enum Node {
     Returned(FunctionId),
 }
 
-/// The first barrier in varying control flow. It reads what
+/// The first barrier that `matters` and is in varying control flow. It reads what
 /// [`remove_dead_code`](crate::optimise::remove_dead_code) found.
-pub(crate) fn first_varying_barrier(module: &Module) -> Option<Value> {
-    let is_barrier = |&value: &Value| matches!(module[value].op, Op::Barrier(_));
+pub(crate) fn first_varying_barrier(
+    module: &Module,
+    matters: impl Fn(Barrier) -> bool,
+) -> Option<Value> {
+    let is_barrier = |&value: &Value| matches!(module[value].op, Op::Barrier(it) if matters(it));
     let barriers: Vec<Value> = module.reached_code().filter(is_barrier).collect();
     barriers.first()?;
     let apart = module.globals_outside_entry();

@@ -177,6 +177,12 @@ impl Builder<'_> {
         self.push(Op::Specialized(id), ty, Flags::empty(), &[default])
     }
 
+    /// A specialisation constant that the source declares.
+    pub fn declare_specialized(&mut self, id: u32, name: crate::Name, default: Value) -> Value {
+        self.specializations.insert(id, name);
+        self.specialized(id, default)
+    }
+
     /// The constant with these constant parts, one for each lane, row, element or member.
     pub(super) fn composite(&mut self, ty: Type, parts: &[Value]) -> Value {
         if ty.width() == 0 {

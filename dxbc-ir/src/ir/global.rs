@@ -365,6 +365,8 @@ pub struct Resource {
     pub texel: Option<Texel>,
     /// Whether its name was made up from its register, as in stripped bytecode.
     pub is_nameless: bool,
+    /// Whether its view is known to have a depth format.
+    pub holds_depths: bool,
     /// What the host binds here, if a pass has split it from a declared resource.
     pub origin: Option<Origin>,
 }
@@ -390,6 +392,7 @@ impl Resource {
             rasterizer_ordered: false,
             attachment: None,
             counter_of: None,
+            holds_depths: false,
             texel: None,
             is_nameless: false,
             origin: None,

@@ -116,6 +116,8 @@ pub struct Module {
     pub(crate) global_places: Vec<Value>,
     pub(crate) functions: Vec<Function>,
     pub(crate) parameters: Vec<Parameter>,
+    /// The names of the source's own specialisation constants, by their IDs.
+    pub(crate) specializations: std::collections::BTreeMap<u32, Name>,
     pub(crate) spans: super::spans::Spans,
     pub(crate) text: String,
     /// Where each name but the empty one ends in `text`.
@@ -133,6 +135,16 @@ impl Module {
         Module { stage, ..Module::default() }
     }
 
+    /// The name of the specialisation constant that the source declares with this ID, if it does.
+    pub fn specialization_name(&self, id: u32) -> Option<Name> {
+        self.specializations.get(&id).copied()
+    }
+
+    /// Whether the specialisation constant with this ID is the render target's number of samples.
+    pub fn is_sample_count(&self, id: u32) -> bool {
+        id == crate::Builder::RASTERIZER_SAMPLES_ID && self.specialization_name(id).is_none()
+    }
+
     /// Empties the module for another shader.
     pub fn reset(&mut self, new_stage: Stage) {
         let Module {
@@ -148,6 +160,7 @@ impl Module {
             global_places,
             functions,
             parameters,
+            specializations,
             spans,
             text,
             name_ends,
@@ -166,6 +179,7 @@ impl Module {
         global_places.clear();
         functions.clear();
         parameters.clear();
+        specializations.clear();
         spans.clear();
         text.clear();
         name_ends.clear();

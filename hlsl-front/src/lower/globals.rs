@@ -72,6 +72,17 @@ impl Lowerer<'_> {
         self.stored_in(array)
     }
 
+    fn check_constant_id_is_free(&mut self, id: u32) -> Result<()> {
+        let Some(owner) = self.b.specialization_name(id) else { return Ok(()) };
+        let message = format!("this needs the constant ID {id}, which `{}` has", &self.b[owner]);
+        Err(self.error(message))
+    }
+
+    pub(super) fn rasterizer_samples(&mut self) -> Result<Value> {
+        self.check_constant_id_is_free(dxbc_ir::Builder::RASTERIZER_SAMPLES_ID)?;
+        Ok(self.b.rasterizer_samples())
+    }
+
     /// Returns the variable's earlier home if it must be filled at run time.
     fn declare_global(&mut self, id: VariableId) -> Result<Option<Home>> {
         let variable = &self.program.variables[id];
@@ -85,8 +96,10 @@ impl Lowerer<'_> {
                     self.program.placement(variable).and_then(|it| it.constant_id).unwrap_or(0);
                 let default =
                     constant.ok_or_else(|| self.error("this default value is not constant"))?;
-                *self.home(id) =
-                    Home::new(variable.ty, Data::Value(self.b.specialized(number, default)));
+                self.check_constant_id_is_free(number)?;
+                let name = self.name(variable.name.symbol);
+                let value = self.b.declare_specialized(number, name, default);
+                *self.home(id) = Home::new(variable.ty, Data::Value(value));
                 return Ok(None);
             }
             Storage::Uniform(_) if !variable.is_written => return Ok(None),

@@ -101,9 +101,9 @@ impl Lowerer<'_> {
                 self.per_row(values, |this, row| this.mantissa(row[0]))
             }
             Intrinsic::Noise => self.refuse_if_used(Refusal::Noise, ir::Type::FLOAT),
-            Intrinsic::RenderTargetSampleCount => self.b.rasterizer_samples(),
+            Intrinsic::RenderTargetSampleCount => self.rasterizer_samples()?,
             Intrinsic::RenderTargetSamplePosition => {
-                let count = self.b.rasterizer_samples();
+                let count = self.rasterizer_samples()?;
                 self.position_among(count, values[0])
             }
             Intrinsic::IsFullyMapped => self.b.convert(values[0], scalar),

@@ -57,7 +57,12 @@ impl Code<'_, '_> {
             [given.level, given.bias, given.ddx, given.ddy, given.reference, given.offset]
                 .map(|operand| self.optional(operand));
         let level = match (level, bias, ddx.zip(ddy)) {
-            _ if gathered.is_some() || level.and(depth_ref).is_some() => SampleLevel::Zero,
+            _ if gathered.is_some() => SampleLevel::Zero,
+            _ if level.and(depth_ref).is_some() => {
+                // `text::metal` finds this literal.
+                self.number(Type::INT, 0);
+                SampleLevel::Zero
+            }
             (Some(level), ..) => SampleLevel::Exact(level),
             (_, Some(bias), _) => SampleLevel::Bias(bias),
             (.., Some((x, y))) => SampleLevel::Gradient { x, y },

@@ -73,15 +73,20 @@ impl Declarations<'_> {
         } else if id > u16::MAX.into() {
             self.refuse("a specialisation constant with an ID above 65,535");
         }
-        let name = match id {
-            Builder::RASTERIZER_SAMPLES_ID => "d3d_sample_count",
-            Builder::BASE_VERTEX_ID => "d3d_base_vertex",
-            Builder::BASE_INSTANCE_ID => "d3d_base_instance",
-            _ => "specialised",
+        // naga's text for the greatest float is a little greater still.
+        if matches!(Self::literal(self.ir, default), Some(Literal::F32(it)) if !it.abs().next_up().is_finite())
+        {
+            self.refuse("a specialisation constant whose default is the greatest float, or beyond");
+        }
+        let name = match (self.ir.specialization_name(id), id) {
+            (Some(name), _) => self.name(name, "specialised"),
+            (_, Builder::RASTERIZER_SAMPLES_ID) => Some("d3d_sample_count".to_owned()),
+            (_, Builder::BASE_VERTEX_ID) => Some("d3d_base_vertex".to_owned()),
+            (_, Builder::BASE_INSTANCE_ID) => Some("d3d_base_instance".to_owned()),
+            _ => Some("specialised".to_owned()),
         };
         let (ty, init) = (self.ty(self.ir[default].ty), Some(self.initialiser(default)));
-        let constant =
-            naga::Override { name: Some(name.to_owned()), id: Some(id as u16), ty, init };
+        let constant = naga::Override { name, id: Some(id as u16), ty, init };
         let handle = self.out.overrides.append(constant, Span::UNDEFINED);
         self.constants.overrides.insert(id, handle);
         handle

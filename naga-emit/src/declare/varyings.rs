@@ -3,6 +3,7 @@
 use super::Declarations;
 use super::types::Members;
 use crate::{Language, MetalVersion};
+use dxbc_ir::legalise::webgpu::first_use;
 use dxbc_ir::{Builtin, GlobalId, Interpolation, Sampling, Stage, Varying};
 use foldhash::HashSet;
 use naga::{Binding, BuiltIn, FunctionArgument, Handle};
@@ -25,7 +26,7 @@ impl Declarations<'_> {
                 ir.stage == Stage::Vertex && varying.side.is_output() && varying.builtin.is_none();
             if ir.usage(id).is_used() || is_expected {
                 let list = if varying.side.is_output() { &mut outputs } else { &mut inputs };
-                list.push((id, self.binding(varying)));
+                list.push((id, self.binding(id, varying)));
             }
         }
         if self.options.dual_source_blend && ir.stage == Stage::Pixel {
@@ -34,9 +35,9 @@ impl Declarations<'_> {
         Signature { inputs, outputs, apart: ir.globals_outside_entry() }
     }
 
-    fn binding(&mut self, varying: &Varying) -> Binding {
+    fn binding(&mut self, id: GlobalId, varying: &Varying) -> Binding {
         if let Some(builtin) = varying.builtin {
-            return Binding::BuiltIn(self.builtin(builtin, varying));
+            return Binding::BuiltIn(self.builtin(id, builtin, varying));
         }
         let is_interpolated = (self.ir.stage == Stage::Vertex) == varying.side.is_output();
         let interpolation = match varying.interpolation {
@@ -59,11 +60,12 @@ impl Declarations<'_> {
     }
 
     /// Legalising has refused the built-ins that are not listed.
-    fn builtin(&mut self, builtin: Builtin, varying: &Varying) -> BuiltIn {
+    fn builtin(&mut self, id: GlobalId, builtin: Builtin, varying: &Varying) -> BuiltIn {
         use Builtin::*;
         if builtin == PrimitiveId
             && matches!(self.options.language, Language::Metal(it) if it < MetalVersion::V2_3)
         {
+            self.current = first_use(self.ir, id);
             self.refuse("`SV_PrimitiveID` before version 2.3");
         }
         match builtin {
@@ -89,7 +91,7 @@ impl Declarations<'_> {
 
     fn blend_two_sources(&mut self, outputs: &mut [(GlobalId, Binding)]) {
         let (mut sources, mut types) = (Vec::new(), HashSet::default());
-        for (id, binding) in outputs {
+        for (id, binding) in &mut *outputs {
             if let Binding::Location { location, blend_src, .. } = binding {
                 sources.push(*location);
                 types.insert(self.ir[*id].ty);
@@ -98,6 +100,7 @@ impl Declarations<'_> {
         }
         sources.sort_unstable();
         if sources != [0, 1] || types.len() > 1 {
+            self.current = outputs.last().and_then(|&(id, _)| first_use(self.ir, id));
             self.refuse(
                 "dual-source blending unless just targets 0 and 1 are written, in one type",
             );

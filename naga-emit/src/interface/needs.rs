@@ -23,10 +23,22 @@ impl Interface {
         self.add_resource_limits();
         match ir.stage {
             Stage::Compute => self.add_compute_limits(declared),
-            Stage::Pixel => self.need("maxInterStageShaderVariables", 16, locations(&self.inputs)),
+            Stage::Pixel => {
+                let is_counted = |it: &&(_, Binding)| {
+                    !matches!(it.1, Binding::BuiltIn(BuiltIn::Position { .. }))
+                };
+                let count = signature.inputs.iter().filter(is_counted).count() as u32;
+                self.need("maxInterStageShaderVariables", 16, locations(&self.inputs).max(count));
+            }
             _ => {
                 self.need("maxVertexAttributes", 16, locations(&self.inputs));
-                self.need("maxInterStageShaderVariables", 16, locations(&self.outputs));
+                // Every four clip distances take the place of the last location.
+                let is_clip = |it: &&(_, Binding)| it.1 == Binding::BuiltIn(BuiltIn::ClipDistances);
+                let distances = signature.outputs.iter().find(is_clip);
+                let taken =
+                    distances.map_or(0, |&(id, _)| ir.types.part_count(ir[id].ty).div_ceil(4));
+                let needed = locations(&self.outputs).saturating_add(taken);
+                self.need("maxInterStageShaderVariables", 16, needed);
             }
         }
     }

@@ -7,8 +7,8 @@ use super::{
 use crate::{Error, Language, Options};
 use dxbc_ir::legalise::webgpu::Lookup;
 use dxbc_ir::{
-    Binding, BufferKind, Dimension, GlobalId, ImageType, Module, ResourceKind, Scalar, Stage,
-    Usage, assign_bindings,
+    Binding, BufferKind, Dimension, GlobalId, ImageType, Module, ResourceKind, Scalar, Usage,
+    assign_bindings,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -82,12 +82,10 @@ impl Survey<'_> {
             }
             ResourceKind::Sampler => Layout::Sampler { kind: SamplerType::Filtering },
             ResourceKind::Buffer(buffer) => {
-                // In WebGPU a vertex shader may not even declare a buffer that it could write.
+                // A vertex shader may share a UAV only if no stage declares it writable.
                 let is_written = self.ir.usage(id).intersects(Usage::WRITTEN | Usage::ATOMIC);
-                let is_writable =
-                    is_written || self.ir[id].is_writable() && self.ir.stage != Stage::Vertex;
                 let kind = match buffer.kind {
-                    BufferKind::Storage if is_writable => BufferType::Storage,
+                    BufferKind::Storage if is_written => BufferType::Storage,
                     BufferKind::Storage => BufferType::ReadOnlyStorage,
                     _ => BufferType::Uniform,
                 };

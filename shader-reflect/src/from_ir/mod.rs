@@ -55,6 +55,8 @@ impl Shader<'_> {
             let mut constant = SpecializationConstant::default();
             constant.id = Id(self.ids.constant(from.number));
             constant.constant_id = from.number;
+            let name = self.module.specialization_name(from.number);
+            constant.name = name.map_or_else(String::new, |it| self.module[it].to_owned());
             constant.ty = types::plain(self.module, from.ty);
             constant.default = from.default;
             constant

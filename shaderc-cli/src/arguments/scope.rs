@@ -20,6 +20,8 @@ pub enum Scope {
     Metal,
     /// SPIR-V, and the `#line` directives that `-g` gives GLSL.
     DebugInformation,
+    /// The targets that can say where their code comes from.
+    Lines,
     /// Every target but DXBC.
     Translation,
     Glsl,
@@ -67,8 +69,11 @@ impl Scope {
             (Scope::SpirvOrNaga, target) => is_spirv || target.is_nagas(),
             (Scope::Metal, _) => options.consumer() == Some(Consumer::Metal),
             (Scope::Translation, target) => target != Target::Dxbc,
+            (Scope::Lines, target) => !target.is_nagas(),
             (Scope::DebugInformation, Target::Dxbc) => true,
-            (Scope::DebugInformation, _) => is_spirv || options.debug_source,
+            (Scope::DebugInformation, target) => {
+                is_spirv || options.debug_source && !target.is_nagas()
+            }
             (Scope::Glsl, Target::Glsl(_)) => true,
             (Scope::GlslVertexShader, Target::Glsl(_)) => {
                 subject.is_pipeline
@@ -78,7 +83,7 @@ impl Scope {
             }
             (Scope::Glsl | Scope::GlslVertexShader, _) => false,
             (Scope::Precise, Target::Glsl(it)) => it.number() >= if it.is_es() { 320 } else { 400 },
-            (Scope::Precise, target) => !target.is_nagas(),
+            (Scope::Precise, _) => true,
         }
     }
 
@@ -97,10 +102,11 @@ impl Scope {
             Scope::Bindings => "SPIR-V and WGSL",
             Scope::SpirvOrNaga => "SPIR-V, WGSL and Metal",
             Scope::Metal => "Metal",
+            Scope::Lines => "the targets other than WGSL and Metal",
             Scope::Translation => "the targets other than DXBC",
             Scope::Glsl => "GLSL targets",
             Scope::GlslVertexShader => "vertex shaders with a GLSL target",
-            Scope::Precise => "SPIR-V, glsl400 and later, and essl320",
+            Scope::Precise => "every target but GLSL before glsl400 and essl320",
         }
     }
 }

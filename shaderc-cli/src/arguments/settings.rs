@@ -239,6 +239,7 @@ impl Settings {
             (self.skip_optimization, "--skip-optimization", Scope::Hlsl),
             (self.relaxed_half, "--relaxed-half", Scope::Hlsl),
             (self.debug, "-g", Scope::Hlsl),
+            (self.debug, "-g", Scope::Lines),
             (!self.sampler.is_empty(), "--sampler", Scope::Bytecode),
             (self.strip, "--strip", Scope::DebugInformation),
             (self.precise, "--precise", Scope::Precise),

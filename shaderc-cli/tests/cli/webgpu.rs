@@ -89,6 +89,8 @@ fn the_flags_of_these_targets_reach_the_text() {
     assert_has(&place("--target wgsl --metal-version 3.1").err, "--metal-version");
     assert_eq!(place("--target msl --metal-version 1.2").status, 2);
     assert_has(&place("--target wgsl").out, "@id(1001) override d3d_base_vertex");
+    assert_has(&place("--target wgsl -g").err, "-g has no use here");
+    assert_eq!(place("--target wgsl --precise").err, "");
     let from_buffer = place("--target wgsl --draw-buffer b13").succeeded();
     assert_has(&from_buffer, "@binding(269)");
     assert!(!from_buffer.contains("override"));

@@ -2,8 +2,8 @@
 
 cbuffer Scene : register(b0)
 {
-    float  time;
     float2 resolution;
+    float  time;
     float3 sun         = float3(-0.8, 0.5, 0.6);
     float3 haze_colour = float3(0.3, 0.6, 1.0);
     float  haze        = 0.8;

@@ -141,7 +141,7 @@ const IN_BINARIES: Trial[] = [
   {
     name: "control flow in WGSL",
     make: (depth) => bytecode(nested(depth, "if_nz r0.x\n", STEP, "endif\n")),
-    deepest: 30, refusal: "deeper than 30 levels",
+    deepest: 30, refusal: " control flow ",
     options: { target: "wgsl" },
   },
   {

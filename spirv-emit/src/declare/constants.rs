@@ -3,7 +3,7 @@
 use super::Key;
 use crate::section::Id;
 use crate::writer::{Memory, Writer};
-use dxbc_ir::{Op as Ir, Scalar, Type, Value};
+use dxbc_ir::{Name, Op as Ir, Scalar, Type, Value};
 use spirv::{Decoration, Op};
 
 const CONSTANT: [Op; 3] = [Op::ConstantFalse, Op::ConstantTrue, Op::Constant];
@@ -99,6 +99,7 @@ impl Writer<'_> {
                 bits,
             );
             writer.decorate_with(id, Decoration::SpecId, number);
+            writer.name(id, writer.module.specialization_name(number).unwrap_or(Name::NONE));
             id
         })
     }

@@ -7,8 +7,10 @@
 //!                                       %1 = result %2, %3
 //! ```
 
-use super::{Lack, resource_mut, resources, try_rewrite};
-use crate::{Builder, Count, Exit, GlobalId, Hint, Inst, Module, Op, Origin, Scalar, Type, Value};
+use super::{Lack, resources, try_rewrite};
+use crate::{
+    Builder, Count, Exit, GlobalId, GlobalKind, Hint, Inst, Module, Op, Origin, Scalar, Type, Value,
+};
 use std::collections::BTreeMap;
 
 /// As many as Direct3D 11 has registers for textures.
@@ -34,9 +36,7 @@ pub(super) fn split(module: &mut Module) -> Result<(), Lack> {
         let result = elements.choose(cursor.before(), inst, operands);
         cursor.replace(result.ok_or(Lack::at(value, TOO_MANY))?);
         Ok(())
-    })?;
-    elements.join_counters(module);
-    Ok(())
+    })
 }
 
 /// The first operand that is in an array of resources.
@@ -96,31 +96,22 @@ impl Elements {
     }
 
     fn declare(&mut self, module: &mut Module, array: GlobalId, number: u32) -> GlobalId {
-        *self.0.entry((array, number)).or_insert_with(|| {
-            let mut global = module[array];
-            let name = format!("{}[{number}]", &module[global.name]);
-            global.name = module.name(&name);
-            let id = module.add_global(global);
-            if let Some(resource) = resource_mut(module, id) {
-                resource.count = Count::One;
-                resource.register.index = resource.register.index.saturating_add(number);
-                if let Some(stated) = &mut resource.binding {
-                    stated.binding = stated.binding.saturating_add(number);
-                }
-                resource.origin = Some(Origin { global: array, register: resource.register });
-            }
-            id
-        })
-    }
-
-    /// Makes the counter of each element name that element, and not the array.
-    fn join_counters(&self, module: &mut Module) {
-        for (&(_, number), &id) in &self.0 {
-            let owner = resource_mut(module, id).and_then(|it| it.counter_of.as_mut());
-            if let Some(owner) = owner {
-                *owner = self.0.get(&(*owner, number)).copied().unwrap_or(*owner);
-            }
+        if let Some(&known) = self.0.get(&(array, number)) {
+            return known;
         }
+        let mut global = module[array];
+        let name = format!("{}[{number}]", &module[global.name]);
+        global.name = module.name(&name);
+        if let GlobalKind::Resource(resource) = &mut global.kind {
+            resource.count = Count::One;
+            resource.register.index = resource.register.index.saturating_add(number);
+            if let Some(stated) = &mut resource.binding {
+                stated.binding = stated.binding.saturating_add(number);
+            }
+            resource.origin = Some(Origin { global: array, register: resource.register });
+            resource.counter_of = resource.counter_of.map(|it| self.declare(module, it, number));
+        }
+        *self.0.entry((array, number)).or_insert(module.add_global(global))
     }
 }
 

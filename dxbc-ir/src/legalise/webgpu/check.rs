@@ -3,10 +3,11 @@
 use super::{Consumer, Lack, resources};
 use crate::analysis::first_varying_barrier;
 use crate::{
-    Builtin, Dimension, Flow, FunctionId, GlobalId, ImageAction, ImageType, Interpolation, Module,
-    Op, Region, Resource, ResourceKind, Sampling, Scalar, Side, Stage, Type, TypeKind, Usage,
-    Value, Varying,
+    Barrier, Builder, Builtin, Dimension, Flow, FunctionId, GlobalId, ImageAction, ImageType,
+    Interpolation, Module, Op, Region, Resource, ResourceKind, Sampling, Scalar, Side, Stage, Type,
+    TypeKind, Usage, Value, Varying,
 };
+use std::collections::BTreeSet;
 
 pub(super) fn stage(module: &Module) -> Result<(), Lack> {
     let what = match module.stage {
@@ -217,7 +218,42 @@ fn lacking_operation(module: &Module, value: Value, consumer: Consumer) -> Optio
 
 const EARLY_TESTS: &str = "`[earlydepthstencil]` in a shader whose result depends on it";
 
-pub(super) fn barriers(module: &Module) -> Result<(), Lack> {
+/// Every barrier of WGSL and Metal waits for the group. One that waits in Direct3D too is reached by all
+/// threads, but WGSL must be able to prove that.
+pub(super) fn barriers(module: &Module, consumer: Consumer) -> Result<(), Lack> {
     let what = "a barrier that the threads of a group may not all reach";
-    first_varying_barrier(module).map_or(Ok(()), |barrier| Err(Lack::at(barrier, what)))
+    let matters = |barrier: Barrier| consumer == Consumer::Wgsl || !barrier.contains(Barrier::WAIT);
+    first_varying_barrier(module, matters).map_or(Ok(()), |barrier| Err(Lack::at(barrier, what)))
+}
+
+/// The IDs under which the host gives a draw's bases must be free, if the shader needs them.
+pub(super) fn constant_ids(module: &Module) -> Result<(), Lack> {
+    let bases = [
+        (Builtin::VertexId, Builder::BASE_VERTEX_ID),
+        (Builtin::InstanceId, Builder::BASE_INSTANCE_ID),
+    ];
+    for id in module.global_ids().filter(|&id| module.usage(id).is_used()) {
+        let builtin = module[id].varying().and_then(|it| it.builtin);
+        let base = bases.iter().find(|it| Some(it.0) == builtin && module.stage == Stage::Vertex);
+        if base.is_some_and(|it| module.specialization_name(it.1).is_some()) {
+            let what =
+                "this ID beside a constant with the ID 1001 or 1002, which a draw's bases have";
+            return Err(Lack::of_global(module, id, what));
+        }
+    }
+    Ok(())
+}
+
+/// Judges linked stages.
+pub(super) fn sharing(vertex: &Module, pixel: &Module) -> Result<(), Lack> {
+    let read: BTreeSet<_> = resources(vertex).iter().filter_map(|it| it.1.binding).collect();
+    let is_shared = |(id, resource): &(GlobalId, Resource)| {
+        pixel.usage(*id).intersects(Usage::WRITTEN | Usage::ATOMIC)
+            && resource.binding.is_some_and(|it| read.contains(&it))
+    };
+    let what = "a UAV that the pixel shader writes and the vertex shader also uses";
+    resources(pixel)
+        .into_iter()
+        .find(is_shared)
+        .map_or(Ok(()), |(id, _)| Err(Lack::of_global(pixel, id, what)))
 }

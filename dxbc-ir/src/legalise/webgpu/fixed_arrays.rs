@@ -10,10 +10,13 @@
 
 use super::rewrite;
 use crate::analysis::Hazards;
-use crate::{Builder, Flags, Hint, Math, Module, Op, Scalar, Type, TypeKind, Value};
+use crate::{
+    BufferKind, Builder, Flags, GlobalId, Hint, Math, Module, Op, Scalar, Type, TypeKind, Value,
+};
 use foldhash::HashSet;
 
-pub(super) fn guard(module: &mut Module) {
+/// The steps into arrays of buffers whose index may be past the end.
+fn doubtful_steps(module: &Module) -> Vec<Value> {
     let mut hazards = Hazards::default();
     let may_leave = |&value: &Value| {
         let (Op::Access, &[array, index]) = (module[value].op, module.operands(value)) else {
@@ -25,7 +28,30 @@ pub(super) fn guard(module: &mut Module) {
         module.root_global(array).is_some_and(|id| module[id].buffer().is_some())
             && !hazards.is_at_most(module, index, length - 1)
     };
-    let doubtful: HashSet<Value> = module.reached_code().filter(may_leave).collect();
+    module.reached_code().filter(may_leave).collect()
+}
+
+/// The constant buffers in which an index may run on into other members, as Direct3D lets it. Only an
+/// array of words can do the same.
+pub(super) fn reaching_other_members(module: &Module) -> Vec<GlobalId> {
+    let arrays = doubtful_steps(module).into_iter().map(|step| module.operands(step)[0]);
+    let buffers =
+        arrays.filter(|&it| !ends_buffer(module, it)).filter_map(|it| module.root_global(it));
+    buffers
+        .filter(|&id| module[id].buffer().is_some_and(|it| it.kind != BufferKind::Storage))
+        .collect()
+}
+
+fn ends_buffer(module: &Module, place: Value) -> bool {
+    let (Op::Access, &[whole, index]) = (module[place].op, module.operands(place)) else {
+        return true;
+    };
+    let parts = module.types.part_count(module[whole].ty);
+    module.literal(index).is_some_and(|it| it + 1 == parts.into()) && ends_buffer(module, whole)
+}
+
+pub(super) fn guard(module: &mut Module) {
+    let doubtful = HashSet::from_iter(doubtful_steps(module));
     if doubtful.is_empty() {
         return;
     }

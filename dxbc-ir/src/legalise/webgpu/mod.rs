@@ -41,7 +41,6 @@ pub use formats::Tier;
 pub use samplers::Lookup;
 
 use super::{CopyTooLarge, ImageBounds};
-use crate::analysis::first_varying_barrier;
 use crate::diagnostic::{Diagnostic, TextRange};
 use crate::optimise::{self, Arithmetic, remove_dead_code};
 use crate::{
@@ -144,6 +143,9 @@ fn resource_passes(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagno
     arrays::split(module)?;
     samplers::split_combined(module);
     images::make_plain(module)?;
+    if consumer != Consumer::Metal {
+        samplers::mark_depths(module);
+    }
     samplers::split_by_lookup(module);
     Ok(warnings)
 }
@@ -157,9 +159,11 @@ pub fn legalise(
     let warnings = settle_resources(module, consumer)?;
     optimise::read_in_place(module);
     optimise::inline_wide_functions(module);
-    let needs_uniformity = consumer == Consumer::Wgsl;
-    if needs_uniformity && first_varying_barrier(module).is_some() {
+    if check::barriers(module, consumer).is_err() {
         see_through_variables(module);
+    }
+    if consumer != Consumer::Metal && fixes.contains(Fixes::DRAW_BASE) {
+        check::constant_ids(module).map_err(|lack| lack.into_error(module, consumer))?;
     }
     varyings::make_plain(module, consumer, fixes);
     settle_memory(module, consumer, fixes)?;
@@ -169,9 +173,14 @@ pub fn legalise(
     numbers::spell_out(module, consumer);
     precise::fence(module);
     constants::hide_special(module);
-    let checked = check::code(module, consumer)
-        .and_then(|()| if needs_uniformity { check::barriers(module) } else { Ok(()) });
+    let checked = check::code(module, consumer).and_then(|()| check::barriers(module, consumer));
     checked.map(|()| warnings).map_err(|lack| lack.into_error(module, consumer))
+}
+
+/// Checks that one layout of WebGPU can serve two stages that have been linked. The error's place is in
+/// the pixel shader.
+pub fn check_pipeline(vertex: &Module, pixel: &Module) -> Result<(), Error> {
+    check::sharing(vertex, pixel).map_err(|lack| lack.into_error(pixel, Consumer::Wgsl))
 }
 
 /// WGSL takes every static variable to differ between threads, where fxc follows its value.
@@ -200,6 +209,9 @@ fn settle_memory(
     let mut as_words = atomics::mixed_memories(module);
     if consumer == Consumer::Wgpu {
         as_words.extend(module.global_ids().filter(|&id| needs_offsets(module, id)));
+    }
+    if fixes.contains(Fixes::BOUNDS) {
+        as_words.extend(fixed_arrays::reaching_other_members(module));
     }
     super::buffers::legalize_with_words(module, rules, as_words)?;
     atomics::match_signs(module);
@@ -296,7 +308,8 @@ fn resources(module: &Module) -> Vec<(GlobalId, Resource)> {
     used.filter_map(|id| Some((id, *module[id].resource()?))).collect()
 }
 
-fn first_use(module: &Module, id: GlobalId) -> Option<Value> {
+/// The first instruction that names a global, which is where a message about it belongs.
+pub fn first_use(module: &Module, id: GlobalId) -> Option<Value> {
     let is_it = |&operand: &Value| module.root_global(operand) == Some(id);
     module.reached_code().find(|&value| module.operands(value).iter().take(2).any(is_it))
 }

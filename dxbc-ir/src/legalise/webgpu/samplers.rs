@@ -1,7 +1,7 @@
 //! Gives each texture and sampler one type in WGSL, by splitting those that would need two.
 //!
-//! Assumes that arrays of resources have been split. The new half takes the lowest free register of its class, and its [`Origin`] says what the host
-//! binds there.
+//! Assumes that arrays of resources have been split. The new half takes the lowest free register of its
+//! class, and its [`Origin`] says what the host binds there.
 //!
 //! ```text
 //! sample @combined(s2), …              →    sample @combined(t2), sampler @combined_sampler(s2), …
@@ -12,7 +12,7 @@
 use super::{resource_mut, resources, rewrite};
 use crate::{
     Cursor, GlobalId, ImageAction, ImageOp, ImageOperands, ImageUsage, Module, Op, Origin,
-    Register, RegisterClass, ResourceKind, Scalar, Value,
+    Register, RegisterClass, ResourceKind, Scalar, Usage, Value,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,7 +23,7 @@ pub enum Lookup {
     Comparing,
     /// It reads floats through a sampler.
     Filtering,
-    /// It fetches, or gathers integers.
+    /// It fetches, gathers integers, or reads depths as they are.
     Exact,
 }
 
@@ -36,6 +36,7 @@ impl Lookup {
             _ if op.compares() => Lookup::Comparing,
             ImageAction::Fetch => Lookup::Exact,
             _ if !takes_sampler(op) => return None,
+            _ if holds_depths(module, given.image) => Lookup::Exact,
             _ if module[value].ty.scalar() == Some(Scalar::Float) => Lookup::Filtering,
             _ => Lookup::Exact,
         };
@@ -45,6 +46,19 @@ impl Lookup {
     /// A texture's type depends only on whether it is compared.
     fn for_texture(self) -> Lookup {
         self.min(Lookup::Filtering)
+    }
+}
+
+fn holds_depths(module: &Module, image: Value) -> bool {
+    module.root_global(image).and_then(|id| module[id].resource()).is_some_and(|it| it.holds_depths)
+}
+
+/// What is compared must have a depth format, and WebGPU filters those only by comparing.
+pub(super) fn mark_depths(module: &mut Module) {
+    for id in module.global_ids() {
+        if module.usage(id).contains(Usage::COMPARED) {
+            resource_mut(module, id).into_iter().for_each(|it| it.holds_depths = true);
+        }
     }
 }
 

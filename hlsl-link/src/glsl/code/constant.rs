@@ -6,7 +6,7 @@ use crate::glsl::feature::Feature;
 use crate::glsl::namer::Scope;
 use crate::glsl::text::{Level, put, put_line};
 use crate::glsl::writer::{Section, Writer};
-use dxbc_ir::{Builder, Op, Precision, Scalar, Stage, Type, TypeKind, Value};
+use dxbc_ir::{Op, Precision, Scalar, Stage, Type, TypeKind, Value};
 use std::fmt::Write;
 
 impl Writer<'_> {
@@ -104,7 +104,7 @@ impl Writer<'_> {
 
     /// GLSL has no specialisation, so the host defines a macro after the `#version` line.
     pub(super) fn specialized(&mut self, value: Value, id: u32) {
-        if id == Builder::RASTERIZER_SAMPLES_ID {
+        if self.module.is_sample_count(id) {
             if self.module.stage != Stage::Pixel {
                 return put!(
                     self,

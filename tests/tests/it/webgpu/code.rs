@@ -112,3 +112,15 @@ fn ids_start_from_zero_by_constants_or_by_a_buffer() {
         rig.expect(target, &bits![1.0, 1.0, 1.0, 1.0]);
     }
 }
+
+#[test]
+fn metal_is_told_the_level_of_a_comparison_and_fences_a_write_that_it_may_read_back() {
+    let globals = "Texture2D<float> t; SamplerComparisonState c; RWTexture2D<float> both, only;";
+    let body = "both[u[0].xx] = t.SampleCmpLevelZero(c, 0, 0); only[u[0].xx] = both[u[1].xx];";
+    let compiled = compile(Target::Msl, kernel(globals, body), |_| {}).unwrap();
+    let text = compiled.code.text().unwrap();
+    let line = |part| text.lines().position(|it| it.contains(part));
+    assert_eq!(line("metal::level(0)"), line("t.sample_compare("), "{text}");
+    assert_eq!(line("both.fence();"), line("both.write(").map(|it| it + 1), "{text}");
+    assert!(line("both.write(").is_some() && line("only.fence").is_none());
+}

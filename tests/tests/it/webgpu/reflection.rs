@@ -107,3 +107,63 @@ fn a_pipeline_has_one_layout() {
         reflection["stages"][1]["webgpu"]["inputs"]
     );
 }
+
+#[test]
+fn depths_that_are_also_sampled_are_not_filtered() {
+    let source = "// profile: ps_5_0\nTexture2D<float> shadow, paint; SamplerState s; SamplerComparisonState c;
+        float main(float2 uv : UV) : SV_Target {
+            return shadow.SampleCmp(c, uv, 0) + shadow.Sample(s, uv) + paint.Sample(s, uv);
+        }";
+    let resources = &interface(Target::Wgsl, source)["resources"];
+    let (textures, samplers) = resources.as_array().unwrap().split_at(3);
+    assert_eq!(
+        columns(&json!(textures), &["/name", "/layout/texture/sampleType"]),
+        ["shadow depth", "paint float", "shadow_plain unfilterable-float"]
+    );
+    assert_eq!(
+        columns(&json!(samplers), &["/name", "/layout/sampler/type"]),
+        ["s filtering", "c comparison", "s_exact non-filtering"]
+    );
+}
+
+#[test]
+fn stages_share_a_uav_only_if_neither_writes_it() {
+    let link = |statement: &str| {
+        let source = format!(
+            "RWStructuredBuffer<float4> u : register(u1); float4 vs() : SV_Position {{ return u[0]; }}
+            float4 ps() : SV_Target {{ {statement} return u[1]; }}"
+        );
+        let stages = ["vs", "ps"]
+            .map(|it| StageInput::source(&source, format!("{it}_5_0").parse().unwrap(), it));
+        let mut options = Options::default();
+        options.target = Target::Wgsl;
+        compile_pipeline(&stages, &options)
+    };
+    let shared = link("").unwrap();
+    assert!(shared.stages.iter().all(|it| it.1.code.text().unwrap().contains("var<storage> u:")));
+    let resources = &json!(shared.reflection)["webgpu_resources"];
+    assert_eq!(
+        columns(resources, &["/visibility", "/layout/buffer/type"]),
+        ["3 read-only-storage"]
+    );
+    assert!(link("u[2] = 1;").unwrap_err().to_string().contains("the vertex shader also uses"));
+}
+
+#[test]
+fn constants_have_their_own_names() {
+    let source = "// profile: vs_5_0
+        [[vk::constant_id(1000)]] const uint filter = 1; [[vk::constant_id(2)]] const float gain = 2;
+        float4 main(uint id : SV_VertexID) : SV_Position { return id * filter * gain; }";
+    let mut constants = columns(&interface(Target::Wgsl, source)["constants"], &["/id", "/name"]);
+    constants.sort();
+    assert_eq!(constants, ["1000 filter_", "1001 d3d_base_vertex", "2 gain"]);
+}
+
+#[test]
+fn clip_distances_count_as_a_varying() {
+    let source = "// profile: vs_5_0
+        void main(out float4 a[16] : A, out float4 p : SV_Position, out float c : SV_ClipDistance) {
+            a = (float4[16])1; p = 1; c = 1;
+        }";
+    assert_eq!(interface(Target::Wgsl, source)["limits"]["maxInterStageShaderVariables"], 17);
+}

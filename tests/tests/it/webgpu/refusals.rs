@@ -141,3 +141,21 @@ fn flow_nests_up_to_the_limit() {
         }
     }
 }
+
+#[test]
+fn a_barrier_that_does_not_wait_in_direct3d_must_be_reached_by_all() {
+    let source = "RWByteAddressBuffer u; [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) { if (i) { u.Store(0, 1);
+        DeviceMemoryBarrier(); u.Store(4, 2); } }";
+    assert_lacks(&ALL, "cs_5_0", source, "may not all reach");
+}
+
+#[test]
+fn a_constant_may_not_have_the_id_of_a_value_that_the_host_supplies() {
+    let source = "[[vk::constant_id(1001)]] const uint a = 7;
+        float4 main(uint id : SV_VertexID) : SV_Position { return id + a; }";
+    assert_lacks(&[ALL[0], ALL[2]], "vs_5_0", source, "1001 or 1002");
+    let source = "// profile: ps_5_0\n[[vk::constant_id(1000)]] const uint a = 7;
+        uint main() : SV_Target { return a + GetRenderTargetSampleCount(); }";
+    let error = compile(Target::Spirv, source, |_| {}).unwrap_err().to_string();
+    assert!(error.contains("the constant ID 1000, which `a` has"), "{error}");
+}

@@ -4,7 +4,7 @@ use super::{check, compile, expect, kernel, words_in_wgsl};
 use shader_tests::bits;
 use shader_tests::job::{Compare, Format, Sampler, Shape, Texture, View};
 use shader_tests::rig::Rig;
-use shaderc_cli::{ImageFormat, Target};
+use shaderc_cli::{Fixes, ImageFormat, Target};
 
 /// The views are plain buffers, so the stated format is all that the shader goes by.
 fn with_format(register: &str, format: &str) -> Rig {
@@ -135,4 +135,24 @@ fn buffers_keep_direct3ds_bytes() {
     let output = rig.buffer("u0", &[1; 8]);
     rig.dispatch(&kernel(globals, body));
     check(&rig, |job| assert_eq!(job.words(output), [9, 26, 34, 5, 12, 13, 10, 0]));
+}
+
+#[test]
+fn an_index_past_an_array_in_a_constant_buffer_reads_the_next_register() {
+    let mut rig = Rig::default();
+    rig.buffer("b0", &(0..12).collect::<Vec<_>>());
+    let output = rig.buffer("u0", &[2, 3]);
+    let body = "u[0] = list[u[0]].y; u[1] = list[u[1]].y;";
+    rig.dispatch(&kernel("cbuffer C { uint4 list[2]; uint4 next; };", body));
+    expect(&rig, output, &[9, 0]);
+}
+
+#[test]
+fn an_array_of_counters_is_its_elements() {
+    for statement in ["w[u[0]][0] = w[u[0]].IncrementCounter();", "u[0] = w[1].IncrementCounter();"]
+    {
+        let source = kernel("RWStructuredBuffer<uint> w[2] : register(u1);", statement);
+        let source = source.replace("cs_5_0", "cs_5_1");
+        compile(Target::Wgsl, source, |it| it.fixes.remove(Fixes::BOUNDS)).unwrap();
+    }
 }
