@@ -14,7 +14,14 @@ pub(crate) use dxbc_ir::hlsl::TextRange as Span;
 ///
 /// Bytes of other encodings become U+FFFD, which is harmless in comments and strings.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    #[cfg(not(target_family = "wasm"))]
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    #[cfg(target_family = "wasm")]
+    let text = encoding::decode(bytes, encoding::DecoderTrap::Replace, encoding::all::UTF_8)
+        .0
+        .unwrap_or_default()
+        .into();
+    text
 }
 
 /// One inclusion of a file.

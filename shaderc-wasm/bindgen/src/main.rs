@@ -10,10 +10,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("core").web(true)?.typescript(true);
     // A trap leaves the memory in any state, so the package then starts afresh.
-    bindgen
-        .reset_state_function(true)
-        .omit_default_module_path(true)
-        .remove_name_section(true)
-        .demangle(false);
+    bindgen.reset_state_function(true).omit_default_module_path(true).demangle(false);
     Ok(bindgen.generate(folder)?)
 }
