@@ -159,6 +159,7 @@ pub struct Error {
     /// In the order of the input.
     pub diagnostics: Vec<Diagnostic>,
     refusal: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    stage: Option<usize>,
 }
 
 impl Error {
@@ -175,7 +176,17 @@ impl Error {
     ) -> Error {
         let span = span.map(TextRange::from).unwrap_or_default();
         let diagnostics = vec![Diagnostic::error(span, refusal.to_string())];
-        Error { diagnostics, refusal: Some(Arc::new(refusal)) }
+        Error { diagnostics, refusal: Some(Arc::new(refusal)), stage: None }
+    }
+
+    /// The same error, about the input at this position among those of a pipeline.
+    pub fn in_stage(self, position: usize) -> Error {
+        Error { stage: Some(position), ..self }
+    }
+
+    /// The position of the input that it is about, if that is one of a pipeline's.
+    pub fn stage(&self) -> Option<usize> {
+        self.stage
     }
 
     /// The stage's own error, if it is a `T`. Faults in HLSL text have only their diagnostics.

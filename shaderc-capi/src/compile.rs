@@ -95,9 +95,11 @@ pub unsafe extern "C" fn dxsc_compile_pipeline(
         // SAFETY: Each is valid during the call.
         let stages = stages.iter().map(|stage| unsafe { Stage::read(stage) });
         let stages = stages.collect::<Outcome<Vec<_>>>()?;
-        let inputs: Result<Vec<_>, _> = stages.iter().map(|stage| stage.input(includes)).collect();
+        let input = |at: usize| stages[at].input(includes).map_err(|it| it.in_stage(at));
+        let inputs: Result<Vec<_>, _> = (0..count).map(input).collect();
         let pipeline = inputs.and_then(|inputs| request.compile_pipeline(&inputs));
-        let name = stages.first().ok_or(DXSC_ERROR_RANGE)?.file.name;
+        let failed = pipeline.as_ref().err().and_then(Error::stage).unwrap_or(0);
+        let name = stages.get(failed).ok_or(DXSC_ERROR_RANGE)?.file.name;
         Ok(Ending { name, product: pipeline.map(Product::of_pipeline) })
     })
 }

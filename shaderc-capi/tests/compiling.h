@@ -80,9 +80,21 @@ TEST(a_pipeline_keeps_the_order_of_its_inputs) {
     CHECK(outputs.size() == 2 && has(host.json(), "\"stages\""));
     CHECK(outputs[0].reflection->entry_points[0].stage == DXSC_STAGE_FRAGMENT);
     CHECK(outputs[1].reflection->entry_points[0].stage == DXSC_STAGE_VERTEX);
+    stages[1].input.name = "second.hlsl";
+    stages[1].entry = "absent";
+    CHECK(dxsc_compile_pipeline(host.options, stages, 2, host.next()) == DXSC_ERROR_COMPILATION);
+    CHECK(has(host.messages(), "second.hlsl: error"));
     stages[1].profile = "vertex";
     CHECK(dxsc_compile_pipeline(host.options, stages, 2, host.next()) == DXSC_ERROR_COMPILATION);
-    CHECK(has(host.messages(), "profile"));
+    CHECK(has(host.messages(), "second.hlsl: error") && has(host.messages(), "profile"));
+}
+
+TEST(nagas_targets_have_their_own_reflection) {
+    Host web{"-T", "ps_5_0", "--target", "wgsl"}, apple{"-T", "ps_5_0", "--target", "msl"};
+    dxsc_options_set_reflection(web.options, true);
+    dxsc_options_set_reflection(apple.options, true);
+    CHECK(web.compile(text(PIXEL)) == DXSC_OK && has(web.json(), "\"webgpu\""));
+    CHECK(apple.compile(text(PIXEL)) == DXSC_OK && has(apple.json(), "\"metal\""));
 }
 
 TEST(an_effect_has_a_variant_for_each_choice) {

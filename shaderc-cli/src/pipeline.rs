@@ -50,7 +50,7 @@ pub fn compile_pipeline(inputs: &[StageInput<'_>], options: &Options) -> Result<
         let options =
             Options { profile, entry: entry.map(str::to_owned), reflect: true, ..options.clone() };
         let mut front_end = FrontEnd::default();
-        front_end.read(input, &options).map_err(|error| about(input, error))?;
+        front_end.read(input, &options).map_err(|error| error.in_stage(position))?;
         read.push((position, front_end, options));
     }
     read.sort_by_key(|(_, front_end, _)| front_end.module.stage);
@@ -68,8 +68,7 @@ pub fn compile_pipeline(inputs: &[StageInput<'_>], options: &Options) -> Result<
         read.into_iter().zip(warnings).zip(results)
     {
         front_end.found.extend(warnings);
-        let compiled =
-            front_end.finish(result).map_err(|error| about(inputs[position].input, error))?;
+        let compiled = front_end.finish(result).map_err(|error| error.in_stage(position))?;
         outputs.push((position, (front_end.module.stage, compiled)));
     }
     let reflections =
@@ -88,14 +87,6 @@ pub fn extension(stage: Stage) -> &'static str {
 pub(crate) struct Unlinked<'a> {
     pub(crate) shader: Shader<'a>,
     pub(crate) options: Options,
-}
-
-/// Names the input in the messages that have no place of their own.
-fn about(input: Input<'_>, mut error: Error) -> Error {
-    for diagnostic in error.diagnostics.iter_mut().filter(|it| it.location.is_none()) {
-        diagnostic.message.insert_str(0, &format!("in {}: ", input.name()));
-    }
-    error
 }
 
 /// Leaves the options that concern the rasteriser to the last stage before it.

@@ -43,6 +43,14 @@ fn later_flags_override_and_an_error_changes_nothing() {
 }
 
 #[test]
+fn a_later_profile_overrides_a_root_signature() {
+    let mut request = request("-T rootsig_1_1");
+    request.add(["-T", "ps_5_0"]).unwrap();
+    let source = "float4 main() : SV_Target { return 1; }";
+    assert!(request.compile(&mut Compiler::default(), source).unwrap().code.words().is_some());
+}
+
+#[test]
 fn what_only_the_command_can_do_is_refused() {
     let lines =
         ["-o a.spv", "/Fh a.h", "a.hlsl", "@a.rsp", "--validate", "-O", "--stage vs_5_0", "--help"];

@@ -10,7 +10,7 @@ export interface Note {
 export interface Diagnostic {
   severity: "error" | "warning";
   message: string;
-  /** The input's name, or that of an included file. It is `null` for a mistake in the options. */
+  /** The input's name, or that of an included file. It is `null` for the options or a whole pipeline. */
   file: string | null;
   /** From 1. The line, column and length are `null` in a message about a whole file. */
   line: number | null;

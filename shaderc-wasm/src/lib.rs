@@ -53,7 +53,10 @@ pub fn compile_pipeline(
     let request = request(words)?;
     let given: Vec<_> = stages.iter().map(Stage::read).collect::<Result<_, _>>()?;
     let inputs: Vec<StageInput<'_>> = given.iter().map(|stage| stage.input(includer)).collect();
-    let pipeline = request.compile_pipeline(&inputs)?;
+    let pipeline = request.compile_pipeline(&inputs).map_err(|error| match error.stage() {
+        Some(position) => Failure::of(&given[position].name)(error),
+        None => error.into(),
+    })?;
     let mut report = Report::default();
     for (stage, (_, compiled)) in given.iter().zip(&pipeline.stages) {
         report.add(&stage.name, &compiled.warnings, &compiled.included_files);

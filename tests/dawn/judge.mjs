@@ -52,8 +52,9 @@ for (const name of readdirSync(folder).filter((it) => it.endsWith('.wgsl'))) {
   device.pushErrorScope('validation');
   // Where no device has the limits, the text alone is judged.
   if (devices.get(needs)) build(device, path, reflection);
-  else stage(device, path, reflection.webgpu);
-  const error = await device.popErrorScope();
+  const { module } = stage(device, path, reflection.webgpu);
+  // A warning would be in the console of every user's page.
+  const error = (await device.popErrorScope()) ?? (await module.getCompilationInfo()).messages[0];
   if (error) console.log(`${path}: ${error.message.split('\n').slice(0, 2).join(' ')}`);
   counts[error ? 'failed' : devices.get(needs) ? 'built' : 'only compiled'] += 1;
 }

@@ -15,7 +15,9 @@ use crate::declare::Declarations;
 use dxbc_ir::{Direction, Edges, Flow, FunctionId, GlobalId, Module, Name, Op, Type, Value};
 use foldhash::HashMap;
 use memory::Place;
-use naga::{Block, Expression, FunctionArgument, FunctionResult, Span, Statement, TypeInner};
+use naga::{
+    Block, Expression, FunctionArgument, FunctionResult, Handle, Span, Statement, TypeInner,
+};
 use terms::{Facts, Term};
 
 struct Code<'a, 'm> {
@@ -98,11 +100,22 @@ impl<'a, 'm> Code<'a, 'm> {
                 break;
             }
         }
-        if let Some(result) = self.out.result.as_ref().filter(|_| !plainly_returns(&self.block)) {
-            let value = Some(self.add(Expression::ZeroValue(result.ty), Type::VOID).handle);
-            self.push(Statement::Return { value });
+        let result = self.out.result.as_ref().map(|it| it.ty);
+        if let Some(ty) = result.filter(|_| !plainly_returns(&self.block)) {
+            self.add_last_return(ty);
         }
         naga::Function { body: self.block, ..self.out }
+    }
+
+    /// A browser would warn that it is unreachable, unless what stands before it is under an `if`.
+    fn add_last_return(&mut self, ty: Handle<naga::Type>) {
+        let condition = self.number(Type::BOOL, 1).handle;
+        if let Some(last) = self.block.last_mut() {
+            let accept = Block::from_vec(vec![std::mem::replace(last, Statement::Break)]);
+            *last = Statement::If { condition, accept, reject: Block::new() };
+        }
+        let value = Some(self.add(Expression::ZeroValue(ty), Type::VOID).handle);
+        self.push(Statement::Return { value });
     }
 
     fn push(&mut self, statement: Statement) {

@@ -4,7 +4,7 @@ use super::Request;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::spellings::Spellings;
-use super::task::TaskFlags;
+use super::task::{Task, TaskFlags};
 use super::values;
 use super::warnings::Warnings;
 use clap::error::{ContextKind, ErrorKind};
@@ -75,6 +75,10 @@ impl Request {
         let words = SPELLINGS.translate_flags(words).map_err(ArgumentError)?;
         let Flags { task, warnings, settings } =
             Flags::try_parse_from(words).map_err(|error| ArgumentError::explain(&error))?;
+        // A profile takes the place of `-T rootsig_1_1`.
+        if settings.profile.is_some() && self.task == Task::RootSignature {
+            self.task = Task::Compile;
+        }
         settings.apply(&mut self.options, &mut self.effect);
         self.stated.extend(settings.stated());
         self.include.extend(settings.include);

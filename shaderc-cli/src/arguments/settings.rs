@@ -17,7 +17,7 @@ use std::path::PathBuf;
 pub struct Settings {
     /// The profile of HLSL, such as ps_5_0, or of an effect, such as fx_2_0
     #[arg(short = 'T', long, value_parser = suggest::any_profile)]
-    profile: Option<AnyProfile>,
+    pub(super) profile: Option<AnyProfile>,
     /// The entry point of HLSL [default: main]
     #[arg(short = 'E', long, value_name = "NAME")]
     entry: Option<String>,

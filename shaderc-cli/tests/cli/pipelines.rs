@@ -53,6 +53,8 @@ fn a_pipeline_that_fails_writes_nothing() {
         &folder.fails(1, "compile sky.hlsl --stage vs_5_0:Place --stage ps_5_0:None -o out"),
         "None",
     );
+    let error = folder.fails(1, "compile red.dxbc sky.hlsl --stage vs_5_0:None -o out");
+    assert!(error.starts_with("sky.hlsl: error"), "{error}");
     assert!(!folder.path("out").exists());
 }
 

@@ -117,8 +117,10 @@ impl Job {
             }
         });
         let pipeline = compile_pipeline(&inputs.collect::<Vec<_>>(), &self.options_for_words());
-        let pipeline =
-            pipeline.map_err(|error| Failure::File(self.input.clone(), error.diagnostics))?;
+        let pipeline = pipeline.map_err(|error| {
+            let file = error.stage().map_or(&self.input, |position| &self.stages[position].input);
+            Failure::File(file.clone(), error.diagnostics)
+        })?;
 
         let failed = |message| Failure::new(&self.input, message);
         let (mut files, mut warnings, mut included) = (Vec::new(), Vec::new(), Vec::new());
