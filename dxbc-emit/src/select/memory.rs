@@ -1,18 +1,18 @@
-//! Loads, stores, atomic operations and barriers.
+//! Loads and stores.
 
 use super::builder::Key;
 use super::place::{Address, Memory, Place, Step};
 use super::{Selector, Terms, Words};
 use crate::machine::{Cell, Inst, Register, RegisterId, Slot, Source, Term, Vector};
 use crate::{Error, Result};
-use dxbc_ir::{Atomic, Barrier, Builtin, Op, Scalar, Swizzle, Value};
-use dxbc_parse::{Mask, Opcode, RegisterKind, ResourceLayout, Selection, SyncFlags, Version};
+use dxbc_ir::{Builtin, Op, Scalar, Swizzle, Value};
+use dxbc_parse::{Mask, Opcode, RegisterKind, ResourceLayout, Selection, Version};
 use smallvec::SmallVec;
 
 /// A word of raw or structured memory.
 #[derive(Clone, Copy, PartialEq)]
-struct Word {
-    register: RegisterId,
+pub(super) struct Word {
+    pub(super) register: RegisterId,
     structure: Option<Term>,
     /// The bytes that are known only at run time.
     base: Term,
@@ -156,7 +156,7 @@ impl Selector<'_> {
         self.b.once(key, 4, |_| read)[offset as usize % 16 / 4]
     }
 
-    fn word_at(&mut self, address: &Address, offset: u32) -> Word {
+    pub(super) fn word_at(&mut self, address: &Address, offset: u32) -> Word {
         let (structure, offset) = match address.memory {
             Memory::Structured(_, Some(structure)) => {
                 (Some(self.b.plain(structure.into())[0]), offset)
@@ -173,7 +173,7 @@ impl Selector<'_> {
     }
 
     /// The operands that say where a word is.
-    fn location(&mut self, word: Word) -> SmallVec<[Source; 3]> {
+    pub(super) fn location(&mut self, word: Word) -> SmallVec<[Source; 3]> {
         let bytes = self.b.sum(word.base, word.offset);
         word.structure.map(Source::whole).into_iter().chain([Source::whole(bytes)]).collect()
     }
@@ -359,48 +359,6 @@ impl Selector<'_> {
         self.forget_memory();
     }
 
-    pub(super) fn atomic(&mut self, atomic: Atomic, operands: &[Value]) -> Result<Vector> {
-        let (register, location) = match self.module[operands[0]].op {
-            Op::Image(image) => self.texel(image, operands[0])?,
-            _ => match self.place(operands[0])? {
-                Place::Counter(register) => return self.count(register, operands[1]),
-                Place::Memory(address) => {
-                    let word = self.word_at(&address, address.field.offset);
-                    (word.register, self.location(word).iter().map(|it| it.terms()[0]).collect())
-                }
-                Place::Words(_) => {
-                    return Err(Error::unsupported("an atomic operation on this memory"));
-                }
-            },
-        };
-        let mut inst = Inst::new(
-            atomic_opcode(atomic),
-            &[Source::Object(register, Selection::None), Source::Whole(location)],
-        );
-        // The expected value comes first.
-        for &operand in operands[1..].iter().rev() {
-            inst.sources
-                .push(self.vector(operand).map(|value| Source::Whole(self.b.plain(value)))?);
-        }
-        self.forget_memory();
-        Ok(self.b.produce(inst, Slot::First, 1))
-    }
-
-    /// The old count, after adding 1 or -1.
-    fn count(&mut self, buffer: RegisterId, change: Value) -> Result<Vector> {
-        let (opcode, back) = match self.vector(change)?[0].literal() {
-            Some(1) => (Opcode::ImmAtomicAlloc, 0),
-            Some(u32::MAX) => (Opcode::ImmAtomicConsume, 1),
-            _ => return Err(Error::unsupported("changing a counter by more than one")),
-        };
-        let count = self.b.produce(
-            Inst::new(opcode, &[Source::Object(buffer, Selection::None)]),
-            Slot::First,
-            1,
-        );
-        Ok(self.b.sum(count, back))
-    }
-
     pub(super) fn array_length(&mut self, buffer: Value) -> Result<Vector> {
         let size =
             self.handle(buffer).map(|register| self.query(Opcode::BufInfo, None, register))?[0];
@@ -409,17 +367,6 @@ impl Selector<'_> {
             Some(ResourceLayout::Raw) => self.b.binary(Opcode::UShr, size, 2),
             _ => self.b.times(size, own.map_or(1, |it| it.structure_words.max(1))),
         })
-    }
-
-    pub(super) fn barrier(&mut self, barrier: Barrier) {
-        let mut inst = Inst::new(Opcode::Sync, &[]);
-        let (flags, is_global) = (&mut inst.controls.sync, barrier.contains(Barrier::UAV_DEVICE));
-        flags.set(SyncFlags::THREADS, barrier.contains(Barrier::WAIT));
-        flags.set(SyncFlags::SHARED_MEMORY, barrier.contains(Barrier::SHARED));
-        flags.set(SyncFlags::UAV_GROUP, barrier.contains(Barrier::UAV_GROUP) && !is_global);
-        flags.set(SyncFlags::UAV_GLOBAL, is_global);
-        self.b.push(inst);
-        self.forget_memory();
     }
 
     /// `emit` or `cut`.
@@ -445,19 +392,4 @@ fn without_lane_step(address: &Address) -> Option<(Step, Address)> {
     let position = address.steps.iter().position(|step| has_registers && step.stride % 16 != 0)?;
     let mut rest = address.clone();
     Some((rest.steps.remove(position), rest))
-}
-
-fn atomic_opcode(atomic: Atomic) -> Opcode {
-    match atomic {
-        Atomic::Add => Opcode::ImmAtomicIAdd,
-        Atomic::And => Opcode::ImmAtomicAnd,
-        Atomic::Or => Opcode::ImmAtomicOr,
-        Atomic::Xor => Opcode::ImmAtomicXor,
-        Atomic::SignedMin => Opcode::ImmAtomicIMin,
-        Atomic::SignedMax => Opcode::ImmAtomicIMax,
-        Atomic::UnsignedMin => Opcode::ImmAtomicUMin,
-        Atomic::UnsignedMax => Opcode::ImmAtomicUMax,
-        Atomic::Exchange => Opcode::ImmAtomicExch,
-        Atomic::CompareExchange => Opcode::ImmAtomicCmpExch,
-    }
 }

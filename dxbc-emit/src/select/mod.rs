@@ -14,6 +14,7 @@ mod math;
 mod memory;
 mod model4;
 mod place;
+mod sync;
 mod transcendental;
 mod varyings;
 

@@ -12,17 +12,16 @@ mod math;
 mod module;
 mod op;
 mod operands;
+mod resource;
 mod spans;
 mod stage;
 mod swizzle;
 mod types;
+mod varying;
 
 pub use flow::{Arrival, Construct, Flow, Join};
 pub use format::{Channels, Encoding, ImageFormat};
-pub use global::{
-    Buffer, BufferKind, Builtin, Capture, Count, Global, GlobalKind, Interpolation, Origin,
-    Placement, Resource, ResourceKind, Sampling, Side, Varying,
-};
+pub use global::{Global, GlobalKind};
 pub(crate) use handle::Run;
 pub use handle::{DemandId, FunctionId, GlobalId, LayoutId, Name, Span, Value};
 pub use image::{
@@ -37,9 +36,11 @@ pub use op::{
     When,
 };
 pub(crate) use operands::padded;
+pub use resource::{Buffer, BufferKind, Count, Origin, Resource, ResourceKind};
 pub use stage::{
     Domain, Geometry, InputPrimitive, Modes, OutputPrimitive, Partitioning, Stage, Tessellation,
     Winding,
 };
 pub use swizzle::Swizzle;
 pub use types::{Member, Precision, Scalar, Type, TypeKind, Types};
+pub use varying::{Builtin, Capture, Interpolation, Placement, Sampling, Side, Varying};

@@ -4,29 +4,21 @@
 
 use std::fmt::Write;
 
-use dxbc_ir::hlsl::{self, Claim, Length};
+use dxbc_ir::hlsl::{self};
 use dxbc_ir::{
-    self as ir, Buffer, BufferKind, Count, Flags, Global, GlobalId, GlobalKind, ImageType,
-    ImageUsage, Math, Register, RegisterClass, Resource, ResourceKind, Value,
+    self as ir, Buffer, BufferKind, Count, Flags, Global, GlobalId, GlobalKind, Math, Register,
+    RegisterClass, Resource, ResourceKind, Value,
 };
 
 use super::Lowerer;
-use super::layout::Rules;
+use super::claim::{add, class_of};
 use super::object::{Bound, Handle, Slot, UNSET};
 use super::selector::Selector;
-use super::types::ir_scalar;
 use crate::Map;
 use crate::diagnostic::Result;
-use crate::hir::{Placement, Qualifiers, Reservation, VariableId};
+use crate::hir::{Placement, Qualifiers, VariableId};
 use crate::keyword::Modifiers;
 use crate::types::{Access, Counter, Dimension, Majorness, Object, Scalar, Texture, Type};
-
-const CLASSES: [RegisterClass; 4] = [
-    RegisterClass::Texture,
-    RegisterClass::Sampler,
-    RegisterClass::Constant,
-    RegisterClass::Unordered,
-];
 
 /// Which of the resources that go with one object is meant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,9 +35,9 @@ pub(super) enum Part {
 pub(super) struct Resources {
     /// By variable, object and part: the global, and the element of it.
     made: Map<(VariableId, u32, Part), (GlobalId, Option<u32>)>,
-    claims: Map<(VariableId, RegisterClass), usize>,
+    pub(super) claims: Map<(VariableId, RegisterClass), usize>,
     /// The claims of the textures that samplers imply, and the one dimension that each variable has.
-    implied: Map<VariableId, (usize, Dimension)>,
+    pub(super) implied: Map<VariableId, (usize, Dimension)>,
     /// What the host sets for the interfaces in each variable, in their order.
     pub(super) selectors: Map<VariableId, Vec<Selector>>,
 }
@@ -71,124 +63,7 @@ struct Leaf {
     before: [u32; 4],
 }
 
-fn class_of(object: Object) -> Option<RegisterClass> {
-    Some(match object {
-        Object::Stream(..) | Object::Effect(_) => return None,
-        Object::Sampler(_) => RegisterClass::Sampler,
-        Object::Constants { is_texture: false, .. } => RegisterClass::Constant,
-        _ if object.access() == Access::Read => RegisterClass::Texture,
-        _ => RegisterClass::Unordered,
-    })
-}
-
-fn add(total: &mut [u32; 4], each: [u32; 4], times: u32) {
-    for (total, each) in total.iter_mut().zip(each) {
-        *total = total.saturating_add(each.saturating_mul(times));
-    }
-}
-
 impl<'a> Lowerer<'a> {
-    /// How many registers of each class a variable of this type needs.
-    pub(super) fn register_classes(&self, ty: Type) -> [u32; 4] {
-        let types = &self.program.types;
-        let mut counts = [0; 4];
-        match ty {
-            _ if !types.has_objects(ty) => {}
-            Type::Object(id) => {
-                class_of(types[id]).into_iter().for_each(|class| counts[class as usize] = 1)
-            }
-            Type::Array(id) => add(
-                &mut counts,
-                self.register_classes(types[id].element),
-                types[id].length.unwrap_or(1),
-            ),
-            Type::Struct(id) => types[id]
-                .fields
-                .iter()
-                .for_each(|it| add(&mut counts, self.register_classes(it.ty), 1)),
-            _ => {}
-        }
-        counts
-    }
-
-    pub(super) fn claim_objects(&mut self, id: VariableId) -> Result<()> {
-        let variable = &self.program.variables[id];
-        let is_unbounded = self.program.types.lengths(variable.ty).next() == Some(None);
-        if !matches!(self.program.types.innermost(variable.ty), Type::Object(_)) {
-            self.spend(self.object_count(variable.ty) as usize)?;
-        }
-        for (class, count) in
-            CLASSES.into_iter().zip(self.register_classes(variable.ty)).filter(|it| it.1 > 0)
-        {
-            let length = match class {
-                _ if is_unbounded => Length::Unbounded,
-                RegisterClass::Sampler if !self.options.profile.has_spaces() => {
-                    Length::UpToLastUsed(count)
-                }
-                _ => Length::Whole(count),
-            };
-            let register = self.stated_register(id, class);
-            let claim = self.add_claim(id, class, length, register);
-            self.shader.resources.claims.entry((id, class)).or_insert(claim);
-        }
-        Ok(())
-    }
-
-    /// The `register()` clauses that apply to the profile. Shader Model 5.1 takes them all.
-    pub(super) fn clauses(
-        &self,
-        placement: &Placement,
-    ) -> impl Iterator<Item = &'a Reservation> + use<'a> {
-        let profile = self.options.profile;
-        let all = self.program.reservations[placement.registers].iter();
-        all.filter(move |clause| profile.has_spaces() || clause.scope.covers(profile))
-    }
-
-    /// The register of a class that the source gives.
-    pub(super) fn stated(&mut self, placement: &Placement, class: char) -> Option<Reservation> {
-        let mut clauses = self.clauses(placement).filter(|clause| clause.class == class);
-        let first = *clauses.next()?;
-        let other = clauses.find(|clause| clause.contradicts(&first));
-        if let Some(Reservation { slot, .. }) = other.filter(|_| !self.options.profile.has_spaces())
-        {
-            let message =
-                format!("`{}` contradicts an earlier register", &self.symbols[slot.symbol]);
-            self.report.error(slot.span, message);
-        }
-        Some(first)
-    }
-
-    /// The index and space that the source gives.
-    fn stated_register(&mut self, id: VariableId, class: RegisterClass) -> Option<(u32, u32)> {
-        let placement = self.program.placement(&self.program.variables[id])?;
-        self.stated(placement, class.letter()).map(|it| (it.index, it.space))
-    }
-
-    fn add_claim(
-        &mut self,
-        id: VariableId,
-        class: RegisterClass,
-        length: Length,
-        register: Option<(u32, u32)>,
-    ) -> usize {
-        let (position, range) = (self.shader.claims.len(), self.program.variables[id].name.span);
-        let name = self.uniform(id).map_or(ir::Name::NONE, |uniform| {
-            uniform.claims.push(position);
-            uniform.declaration.name
-        });
-        let (index, space) = (register.map(|it| it.0), register.map_or(0, |it| it.1));
-        self.shader.claims.push(Claim {
-            name,
-            range,
-            class,
-            index,
-            space,
-            length,
-            resources: Default::default(),
-        });
-        position
-    }
-
     /// The IR handle or place of a resource.
     pub(super) fn resource(&mut self, handle: Handle, part: Part) -> Result<Value> {
         match handle.slot {
@@ -441,114 +316,5 @@ impl<'a> Lowerer<'a> {
                 Some(ir::Binding { set: placement.binding.map_or(0, |it| it.set), binding });
         }
         Ok(counter)
-    }
-
-    /// In Direct3D 9 a sampler is its texture. Later, fxc makes a texture up, in the like-numbered
-    /// register if the sampler's is stated.
-    fn texture_claim(
-        &mut self,
-        id: VariableId,
-        sampler: usize,
-        dimension: Dimension,
-    ) -> Result<usize> {
-        if self.options.profile.is_d3d9() {
-            return Ok(sampler);
-        }
-        match self.shader.resources.implied.get(&id) {
-            Some(&(claim, earlier)) if earlier == dimension => return Ok(claim),
-            Some(_) => {
-                return Err(self.error("this sampler is also used for a texture of another shape"));
-            }
-            None => {}
-        }
-        let register = self
-            .stated_register(id, RegisterClass::Texture)
-            .or(self.stated_register(id, RegisterClass::Sampler));
-        let claim = self.add_claim(id, RegisterClass::Texture, Length::Implied, register);
-        self.shader.resources.implied.insert(id, (claim, dimension));
-        Ok(claim)
-    }
-
-    fn resource_kind(
-        &mut self,
-        object: Object,
-        part: Part,
-        placement: &Placement,
-    ) -> Result<(ir::Type, ResourceKind)> {
-        let image = |image| Ok((ir::Type::HANDLE, ResourceKind::Image(image)));
-        let (kind, element, major, rules) = match (object, part) {
-            (_, Part::Texture(dimension)) => {
-                let usage = if self.options.profile.is_d3d9() {
-                    ImageUsage::Combined
-                } else {
-                    ImageUsage::Sampled
-                };
-                let mut ty = ImageType::new(ir_dimension(dimension), ir::Scalar::Float, usage);
-                ty.arrayed = dimension == Dimension::Layers;
-                return image(ty);
-            }
-            (Object::Texture(texture), _) => return image(self.image_type(texture, placement)?),
-            (Object::Structured { element, majorness, .. }, _) => {
-                (BufferKind::Storage, element, majorness, Rules::Tight)
-            }
-            (Object::Raw(_), _) => {
-                (BufferKind::Storage, Type::UINT, Majorness::Column, Rules::Tight)
-            }
-            (Object::Constants { is_texture, element }, _) => {
-                let uniform = if placement.is_push_constant {
-                    BufferKind::PushConstant
-                } else {
-                    BufferKind::Uniform
-                };
-                (
-                    if is_texture { BufferKind::Storage } else { uniform },
-                    element,
-                    Majorness::Column,
-                    self.register_rules(),
-                )
-            }
-            _ => return Ok((ir::Type::HANDLE, ResourceKind::Sampler)),
-        };
-        let contents = self.ir_type(element).zip(self.layout(element, major, rules));
-        let (mut ty, mut layout) =
-            contents.ok_or_else(|| self.error("this buffer holds nothing"))?;
-        if rules == Rules::Tight {
-            (ty, layout) =
-                (self.b.types.array(ty, None), self.b.layouts.array(rules.packing(), layout, None));
-        }
-        Ok((ty, ResourceKind::Buffer(Buffer::new(kind, layout))))
-    }
-
-    fn image_type(&mut self, texture: Texture, placement: &Placement) -> Result<ImageType> {
-        let scalar = match ir_scalar(self.program.types.texel_scalar(texture.element)) {
-            ir::Scalar::Bool | ir::Scalar::Double => ir::Scalar::Uint,
-            scalar => scalar,
-        };
-        let usage =
-            if texture.access == Access::Read { ImageUsage::Sampled } else { ImageUsage::Storage };
-        let mut image = ImageType::new(ir_dimension(texture.dimension), scalar, usage);
-        (image.arrayed, image.multisampled) = (texture.is_array, texture.samples.is_some());
-        image.format = placement.format.filter(|_| usage == ImageUsage::Storage);
-        if image.format.is_some_and(|format| format.scalar() != scalar) {
-            return Err(
-                self.error("this image's format and its texel type are different kinds of number")
-            );
-        }
-        if texture.dimension == Dimension::Subpass && placement.input_attachment.is_none() {
-            return Err(self.error("a subpass input needs `[[vk::input_attachment_index(n)]]`"));
-        }
-        Ok(image)
-    }
-}
-
-fn ir_dimension(dimension: Dimension) -> ir::Dimension {
-    match dimension {
-        Dimension::Buffer => ir::Dimension::Buffer,
-        Dimension::One => ir::Dimension::D1,
-        Dimension::Two | Dimension::Layers => ir::Dimension::D2,
-        Dimension::Three => ir::Dimension::D3,
-        Dimension::Cube => ir::Dimension::Cube,
-        Dimension::Rectangle => ir::Dimension::Rect,
-        Dimension::Subpass => ir::Dimension::Subpass,
     }
 }

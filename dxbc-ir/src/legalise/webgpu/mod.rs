@@ -26,6 +26,7 @@ mod arrays;
 mod atomics;
 mod check;
 mod constants;
+mod error;
 mod fixed_arrays;
 mod formats;
 mod images;
@@ -36,17 +37,20 @@ mod samplers;
 mod tests;
 mod typed_buffers;
 mod varyings;
+mod walk;
+mod wgpu;
 
+pub use error::Error;
 pub use formats::Tier;
 pub use samplers::Lookup;
+pub use walk::first_use;
 
 use super::{CopyTooLarge, ImageBounds};
-use crate::diagnostic::{Diagnostic, TextRange};
+use crate::diagnostic::Diagnostic;
 use crate::optimise::{self, Arithmetic, remove_dead_code};
-use crate::{
-    BlockRules, BufferKind, Cursor, Fixes, GlobalId, GlobalKind, Guard, Module, Remedy, Resource,
-    ResourceKind, Sampling, Span, Usage, Value,
-};
+use crate::{BlockRules, BufferKind, Fixes, Guard, Module, Remedy, Resource, ResourceKind};
+use error::{Lack, warning};
+use walk::{resource_mut, resources, rewrite, try_rewrite};
 
 /// Who reads the result. All three get WebGPU's kinds of resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,54 +74,6 @@ impl Consumer {
     }
 }
 
-/// Why a module cannot be made to suit its consumer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The consumer lacks something.
-    #[error("{} cannot express {what}", .consumer.name())]
-    Lacks {
-        /// Who lacks it.
-        consumer: Consumer,
-        /// What it is, and perhaps what to do.
-        what: &'static str,
-        /// Where it is used.
-        span: Option<Span>,
-    },
-    /// A copy into or out of a buffer is too large.
-    #[error(transparent)]
-    Copy(#[from] CopyTooLarge),
-}
-
-impl Error {
-    /// The place in the input that the error is about.
-    pub fn span(&self) -> Option<Span> {
-        let (Error::Lacks { span, .. } | Error::Copy(CopyTooLarge { span })) = *self;
-        span
-    }
-}
-
-/// Something that is lacking, and the instruction that needs it.
-#[derive(Clone, Copy)]
-struct Lack {
-    what: &'static str,
-    at: Option<Value>,
-}
-
-impl Lack {
-    fn at(value: Value, what: &'static str) -> Lack {
-        Lack { what, at: Some(value) }
-    }
-
-    fn of_global(module: &Module, id: GlobalId, what: &'static str) -> Lack {
-        Lack { what, at: first_use(module, id) }
-    }
-
-    fn into_error(self, module: &Module, consumer: Consumer) -> Error {
-        Error::Lacks { consumer, what: self.what, span: self.at.and_then(|at| module.span(at)) }
-    }
-}
-
 /// Leaves only resources of the kinds that WebGPU binds, and warns of each format that it assumes.
 /// A second run changes nothing.
 pub fn settle_resources(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagnostic>, Error> {
@@ -135,8 +91,8 @@ fn resource_passes(module: &mut Module, consumer: Consumer) -> Result<Vec<Diagno
     let mut warnings = typed_buffers::make_storage(module)?;
     warnings.extend(formats::settle(module, consumer)?);
     if consumer == Consumer::Wgpu {
-        warnings.extend(unguarded_layers(module));
-        warnings.extend(lost_centroids(module));
+        warnings.extend(wgpu::unguarded_layers(module));
+        warnings.extend(wgpu::lost_centroids(module));
     } else {
         bind_push_constants(module);
     }
@@ -208,7 +164,7 @@ fn settle_memory(
     };
     let mut as_words = atomics::mixed_memories(module);
     if consumer == Consumer::Wgpu {
-        as_words.extend(module.global_ids().filter(|&id| needs_offsets(module, id)));
+        as_words.extend(module.global_ids().filter(|&id| wgpu::needs_offsets(module, id)));
     }
     if fixes.contains(Fixes::BOUNDS) {
         as_words.extend(fixed_arrays::reaching_other_members(module));
@@ -221,15 +177,6 @@ fn settle_memory(
         super::guard_bounds(module, ImageBounds { knows_layers, ..Default::default() });
     }
     Ok(())
-}
-
-/// In a browser wgpu writes WGSL, and naga's writer forgets the offsets that SPIR-V states.
-fn needs_offsets(module: &Module, id: GlobalId) -> bool {
-    let rules = BlockRules { extended: false, relaxed: false, explicit: false, natural: true };
-    let buffer = module[id].buffer().filter(|_| module.usage(id).is_used());
-    buffer.is_some_and(|it| {
-        module.layouts.target_size(&module.types, module[id].ty, it.layout, rules).is_none()
-    })
 }
 
 /// A browser lets a discarded lane run on and wgpu ends it, so this is right under both.
@@ -256,37 +203,6 @@ fn remedy(guard: Guard, consumer: Consumer) -> Remedy {
     }
 }
 
-/// naga's reader of SPIR-V cannot count layers, so no guard can.
-fn unguarded_layers(module: &Module) -> impl Iterator<Item = Diagnostic> {
-    let is_addressed = |&id: &GlobalId| {
-        module[id].image().is_some_and(|it| it.arrayed)
-            && module.usage(id).intersects(Usage::FETCHED | Usage::WRITTEN)
-    };
-    let message = "is left to wgpu for a layer past its last, where Direct3D reads 0 and drops a write; WGSL has no such gap";
-    module.global_ids().filter(is_addressed).map(|id| warning(module, id, message))
-}
-
-/// Only the edges of multisampled primitives differ, so this is no error.
-fn lost_centroids(module: &Module) -> impl Iterator<Item = Diagnostic> {
-    let is_lost = |&id: &GlobalId| {
-        module.usage(id).is_used()
-            && module[id].varying().and_then(check::lost_sampling) == Some(Sampling::Centroid)
-    };
-    let message =
-        "is taken at the pixel's centre by wgpu, and not at its centroid; WGSL has no such gap";
-    module.global_ids().filter(is_lost).map(|id| warning(module, id, message))
-}
-
-/// A warning that starts with the name of a global, at its first use.
-fn warning(module: &Module, id: GlobalId, message: &str) -> Diagnostic {
-    let span = first_use(module, id).and_then(|value| module.span(value));
-    let name = module[module[id].name].escape_debug();
-    Diagnostic::warning(
-        span.map(TextRange::from).unwrap_or_default(),
-        format!("`{name}` {message}"),
-    )
-}
-
 /// WebGPU has no push constants, so they stay the constant buffer that they are in Direct3D.
 fn bind_push_constants(module: &mut Module) {
     for id in module.global_ids() {
@@ -296,42 +212,4 @@ fn bind_push_constants(module: &mut Module) {
             buffer.kind = BufferKind::Uniform;
         }
     }
-}
-
-fn resource_mut(module: &mut Module, id: GlobalId) -> Option<&mut Resource> {
-    if let GlobalKind::Resource(resource) = &mut module[id].kind { Some(resource) } else { None }
-}
-
-/// The resources in use.
-fn resources(module: &Module) -> Vec<(GlobalId, Resource)> {
-    let used = module.global_ids().filter(|&id| module.usage(id).is_used());
-    used.filter_map(|id| Some((id, *module[id].resource()?))).collect()
-}
-
-/// The first instruction that names a global, which is where a message about it belongs.
-pub fn first_use(module: &Module, id: GlobalId) -> Option<Value> {
-    let is_it = |&operand: &Value| module.root_global(operand) == Some(id);
-    module.reached_code().find(|&value| module.operands(value).iter().take(2).any(is_it))
-}
-
-/// Visits each instruction that the entry point reaches, and then removes what has become dead.
-fn try_rewrite<E>(
-    module: &mut Module,
-    mut visit: impl FnMut(&mut Cursor<'_>, Value) -> Result<(), E>,
-) -> Result<(), E> {
-    for function in module.reached_functions().to_vec() {
-        let mut cursor = Cursor::new(module, function);
-        while let Some(value) = cursor.advance() {
-            visit(&mut cursor, value)?;
-        }
-    }
-    remove_dead_code(module);
-    Ok(())
-}
-
-fn rewrite(module: &mut Module, mut visit: impl FnMut(&mut Cursor<'_>, Value)) {
-    let Ok(()) = try_rewrite::<std::convert::Infallible>(module, |cursor, value| {
-        visit(cursor, value);
-        Ok(())
-    });
 }
