@@ -105,7 +105,7 @@ impl Tracer {
         let next_block = self.blocks.all.get(self.blocks.at(write) + 1);
         next_block.is_none_or(|next| last < next.time.start).then(|| {
             self.steps += times.len();
-            Life(SmallVec::from_buf([write..last + 1]))
+            Life(SmallVec::from_elem(write..last + 1, 1))
         })
     }
 
