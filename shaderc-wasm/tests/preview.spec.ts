@@ -13,6 +13,45 @@ test("the preview has Direct3D's coordinates", async ({ playground }) => {
   expect(await playground.colourAt(0.1, 0.9)).toEqual([0, 255, 0]);
 });
 
+test("the preview has Direct3D's range of depth", async ({ playground }) => {
+  const pixel =
+    "float4 ps(float4 at : SV_Position) : SV_Target { return float4(at.z * 0.8, 1, 0, 1); }";
+  await playground.write(pixel);
+  expect(await playground.colourAt()).toEqual([102, 255, 0]);
+  await playground.open({
+    "depth.fx": `${pixel}
+      float4 vs(float4 at : POSITION) : SV_Position { return float4(at.xy, at.x < 0 ? -0.75 : 0.25, 1); }
+      technique11 T { pass P {
+        SetVertexShader(CompileShader(vs_5_0, vs())); SetPixelShader(CompileShader(ps_5_0, ps())); } }`,
+  });
+  expect(await playground.colourAt(0.999)).toEqual([51, 255, 0]);
+  expect(await playground.colourAt(0.5), "a depth below 0 is clipped").toEqual([0, 0, 0]);
+});
+
+test("inputs are fed by their whole semantic, however they are interpolated", async ({
+  playground,
+}) => {
+  await playground.write(`float4 main(noperspective float2 uv : TEXCOORD0, float2 other : EXPOSURE,
+    float3 at : WORLD_POS) : SV_Target { return float4(uv.y > 0.5, other.y > 0.5, at.y < 0, 1); }`);
+  expect(await playground.colourAt(0.5, 0.9)).toEqual([255, 255, 255]);
+});
+
+test("each constant buffer has its own controls, as push constants too", async ({
+  playground,
+  page,
+}) => {
+  await playground.open({
+    "buffers.hlsl": `struct A { float v; }; ConstantBuffer<A> a, b[2];
+      float4 main() : SV_Target { return float4(a.v, b[0].v, b[1].v, 1); }`,
+  });
+  await number(page, "a.v").fill("0.2");
+  await number(page, "b[1].v").fill("0.4");
+  expect(await playground.colourAt()).toEqual([51, 255, 102]);
+  await page.getByLabel("Flags").fill("--push-constants b0");
+  await playground.settled();
+  expect(await playground.colourAt()).toEqual([51, 255, 102]);
+});
+
 test("controls set the bytes that the shader reads", async ({ playground, page }) => {
   await playground.write(`struct Light { float3 colour; int steps; };
     cbuffer Scene { float gap; row_major float2x3 rows; float3x2 columns; Light lights[2]; bool lit = false; };
@@ -85,6 +124,10 @@ test("what WebGL cannot draw is said, and still compiles", async ({ playground, 
   await expect(page.locator("#preview-note")).toContainText("WebGL 2 cannot run this shader");
   await playground.write("Texture2D<uint> ids; float4 main() : SV_Target { return ids.Load(0); }");
   await expect(page.locator("#preview-note")).toContainText("`ids` needs integers");
+  await playground.write("float4 main() : SV_Target1 { return 1; }");
+  await expect(page.locator("#preview-note")).toContainText("target 0, which is not written");
+  await playground.write("uint4 main() : SV_Target { return 1; }");
+  await expect(page.locator("#preview-note")).toContainText("target 0 gets integers");
   await expect(page.getByRole("status")).toContainText("bytes");
 });
 

@@ -63,9 +63,12 @@ export function isPixel(reflection: Reflection | undefined): boolean {
   return reflection?.entry_points[0]?.stage === "fragment";
 }
 
-/** A canvas has its row 0 at the bottom. The user's flags may be for another target, so none warns. */
+/**
+ * A canvas has its row 0 at the bottom, and clips depth at -w. The user's flags may be for another
+ * target, so none warns.
+ */
 export function forPreview(options: Options): Options {
-  const flags = [...(options.flags ?? []), "--bottom-up", "-w"];
+  const flags = [...(options.flags ?? []), "--bottom-up", "--convert-depth", "-w"];
   return { ...options, target: "essl300", flags };
 }
 

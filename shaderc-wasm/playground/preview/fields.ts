@@ -1,6 +1,6 @@
 // The scalars, vectors and matrices of a constant buffer, and where each number goes.
 
-import type { Member, Resource, Type } from "shaderc-wasm";
+import type { GlslBlock, Member, Reflection, Type } from "shaderc-wasm";
 import { elementsOf, offsetOf } from "../reflection/shape.js";
 
 export interface Field {
@@ -17,14 +17,27 @@ export interface Field {
 /** What the preview takes a uniform for, by its name or semantic. */
 export type Role = "time" | "resolution" | "colour" | "plain";
 
-export function fieldsOf(buffer: Resource): Field[] {
+/** The fields of a block, or of the element of an array of blocks that has this `suffix`. */
+export function fieldsOf(block: GlslBlock, suffix: string, reflection: Reflection): Field[] {
+  const { resources, push_constants } = reflection;
+  const buffers = [...resources.filter(({ kind }) => kind === "uniform_buffer"), ...push_constants];
+  const buffer = buffers.find(({ name }) => name === block.resource.name);
+  if (!buffer) throw new Error(`it does not know what \`${block.resource.name}\` holds`);
+
+  // The members of a `cbuffer` are global names, but those of a `ConstantBuffer<T>` are not.
+  const names = new Set(buffer.members.map(({ name }) => name));
+  const isQualified =
+    suffix !== "" ||
+    ("user_type" in buffer && buffer.user_type.startsWith("ConstantBuffer")) ||
+    buffers.some((other) => other !== buffer && other.members.some(({ name }) => names.has(name)));
+  const prefix = isQualified ? `${buffer.name}${suffix}.` : "";
   return buffer.members.flatMap((member) => {
     const top = {
       member,
       defaults: (member.default ?? []).values(),
       end: member.offset + member.size,
     };
-    return within(top, member, 0, "");
+    return within(top, member, 0, prefix);
   });
 }
 

@@ -27,6 +27,7 @@ export class Program {
     this.#vertices = gl.createVertexArray();
     const shaders = vertex ? [vertex, pixel] : [pixel];
     try {
+      checkTarget(pixel);
       const { text, attributes } = vertex
         ? { ...vertex, attributes: inputsOf(vertex) }
         : vertexShaderFor(inputsOf(pixel));
@@ -124,10 +125,9 @@ export class Program {
     const gl = this.#gl;
     if (reflection.glsl?.uniforms.length)
       throw new Error("it fills blocks, and not loose uniforms");
-    for (const { name, resource, count } of reflection.glsl?.blocks ?? []) {
-      const declared = reflection.resources.find((other) => other.name === resource.name);
-      for (const instance of instancesOf(name, count)) {
-        const index = gl.getUniformBlockIndex(this.#program, instance);
+    for (const block of reflection.glsl?.blocks ?? []) {
+      for (const suffix of suffixesOf(block.count)) {
+        const index = gl.getUniformBlockIndex(this.#program, block.name + suffix);
         if (index === gl.INVALID_INDEX) continue;
         const size = gl.getActiveUniformBlockParameter(
           this.#program,
@@ -137,7 +137,7 @@ export class Program {
         const buffer = this.#newBuffer();
         gl.uniformBlockBinding(this.#program, index, this.#blocks.length);
         gl.bindBufferBase(gl.UNIFORM_BUFFER, this.#blocks.length, buffer);
-        const fields = declared ? fieldsOf(declared) : [];
+        const fields = fieldsOf(block, suffix, reflection);
         this.#blocks.push({ buffer, bytes: new DataView(new ArrayBuffer(size)), fields });
       }
     }
@@ -147,10 +147,10 @@ export class Program {
     const gl = this.#gl;
     let unit = 0;
     for (const sampler of samplers) {
-      for (const instance of instancesOf(sampler.name, sampler.count)) {
+      for (const suffix of suffixesOf(sampler.count)) {
         gl.activeTexture(gl.TEXTURE0 + unit);
         textures.bind(sampler);
-        gl.uniform1i(this.#uniform(instance), unit++);
+        gl.uniform1i(this.#uniform(sampler.name + suffix), unit++);
       }
       if (sampler.levels_uniform === null) continue;
       gl.uniform1iv(
@@ -161,10 +161,20 @@ export class Program {
   }
 }
 
+/** The canvas is target 0, and holds no integers. */
+function checkTarget({ reflection }: WebShader): void {
+  const target = reflection.glsl?.varyings.find(
+    ({ side, location }) => side === "output" && location === 0,
+  );
+  if (!target) throw new Error("it shows render target 0, which is not written");
+  if (target.base !== "float")
+    throw new Error("it shows colours, and render target 0 gets integers");
+}
+
 function inputsOf({ reflection }: WebShader) {
   return reflection.glsl?.varyings.filter(({ side }) => side === "input") ?? [];
 }
 
-function instancesOf(name: string, count: number | null): string[] {
-  return count === null ? [name] : Array.from({ length: count }, (_, at) => `${name}[${at}]`);
+function suffixesOf(count: number | null): string[] {
+  return count === null ? [""] : Array.from({ length: count }, (_, at) => `[${at}]`);
 }
