@@ -33,6 +33,13 @@ test("the settings give what the command gives", async ({ playground, page }) =>
   await expect(playground.messages).toContainText(["numthreads"]);
 });
 
+test("the pickers win over flags", async ({ playground, page }) => {
+  const [output, colour] = [await playground.copied(), await playground.colourAt()];
+  await page.getByLabel("Flags").fill("--target msl -E cover /Tvs_4_0");
+  await playground.settled();
+  expect([await playground.copied(), await playground.colourAt()]).toEqual([output, colour]);
+});
+
 test("every target of the library can be chosen", async ({ playground, page }) => {
   let offered = 0;
   for (const radio of await page.getByRole("radio").all()) {
@@ -98,6 +105,11 @@ test("bytecode and SPIR-V are opened or dropped, and the output is saved", async
   expect(JSON.parse(await playground.copied())).toEqual(
     JSON.parse(shaderc("reflect --json -", spirv).toString()),
   );
+  await playground.open({ "edited.cso": Buffer.from(bytecode).fill(0, 4, 20) });
+  await expect(playground.messages).toContainText(["checksum"]);
+  await page.getByLabel("Flags").fill("--no-checksum");
+  await expect(playground.source).toContainText("dcl_thread_group 64, 1, 1");
+  await expect(playground.messages).toHaveCount(0);
   await playground.drop("cut.cso", bytecode.subarray(0, 40));
   await expect(playground.messages).toHaveCount(1);
   await playground.drop("picture.png", Buffer.from("\x89PNG", "latin1"));

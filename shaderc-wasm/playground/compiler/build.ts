@@ -5,7 +5,7 @@ import type { Candidate } from "shaderc-wasm";
 import { entryFor, isEffect, profileFor } from "../profiles.js";
 import type { Job } from "../state.js";
 import { buildEffect } from "./effect.js";
-import { optionsOf } from "./options.js";
+import { hasFlag, optionsOf } from "./options.js";
 import type { Outcome } from "./outcome.js";
 import { buildShader, reflectSpirv } from "./shader.js";
 
@@ -22,7 +22,7 @@ export function build(job: Job): Outcome {
     if (typeof input !== "string") {
       outcome.kind = "bytecode";
       if (identify(input).kind === "spirv") outcome.kind = "spirv";
-      outcome.listing = disassemble(input);
+      outcome.listing = disassemble(input, { checksum: !hasFlag(job, "--no-checksum") });
     } else if (!isEffect(profile)) {
       Object.assign(outcome, chooseEntry(job));
     }

@@ -1,13 +1,28 @@
 // From what the page's fields hold to the package's options.
 
 import type { Include, Options } from "shaderc-wasm";
+import { isEffect } from "../profiles.js";
 import type { Job, TextFile } from "../state.js";
 
 export function optionsOf(job: Job): Options {
-  const flags = [...words(job.defines).map((define) => `--define=${define}`), ...words(job.flags)];
-  const common = { name: job.name, target: job.target, flags, reflect: true };
-  if (typeof job.input !== "string") return common;
-  return { ...common, profile: job.profile, include: among(job.includes) };
+  const defines = words(job.defines).map((define) => `--define=${define}`);
+  // The last of a flag counts, so the pickers win over any spelling of theirs among the user's.
+  const flags = [...defines, ...words(job.flags), ...picked(job)];
+  const common = { name: job.name, flags, reflect: true };
+  return typeof job.input === "string" ? { ...common, include: among(job.includes) } : common;
+}
+
+function picked(job: Job): string[] {
+  const flags = [`--target=${job.target}`];
+  if (typeof job.input !== "string") return flags;
+  flags.push(`--profile=${job.profile}`);
+  // For a root signature -E names a macro, which no picker offers.
+  const hasEntry = !isEffect(job.profile) && !hasFlag(job, "--root-signature");
+  return hasEntry ? [...flags, `--entry=${job.entry || "main"}`] : flags;
+}
+
+export function hasFlag(job: Job, flag: string): boolean {
+  return words(job.flags).includes(flag);
 }
 
 /** Spaces part words, except between double quotes. */

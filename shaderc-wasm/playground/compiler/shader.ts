@@ -16,8 +16,7 @@ const EXTENSIONS = new Map([
 ]);
 
 export function buildShader(job: Job): Built {
-  const entry = typeof job.input === "string" && job.entry ? job.entry : undefined;
-  const options = { ...optionsOf(job), entry };
+  const options = optionsOf(job);
   const compiled = compile(job.input, options);
 
   const extension = EXTENSIONS.get(job.target) ?? job.target.replace(/^(gl|es)sl\d+$/, "glsl");
@@ -68,8 +67,8 @@ export function isPixel(reflection: Reflection | undefined): boolean {
  * target, so none warns.
  */
 export function forPreview(options: Options): Options {
-  const flags = [...(options.flags ?? []), "--bottom-up", "--convert-depth", "-w"];
-  return { ...options, target: "essl300", flags };
+  const own = ["--target=essl300", "--bottom-up", "--convert-depth", "-w"];
+  return { ...options, flags: [...(options.flags ?? []), ...own] };
 }
 
 /** That WebGL cannot run a shader is no error of the shader. */

@@ -62,7 +62,7 @@ export class SourcePane {
   }
 
   #showBinary({ name }: State, { listing = "", kind, outputs }: Outcome): void {
-    if (!this.#isListed) {
+    if (listing && !this.#isListed) {
       this.#editor.show(listing, "listing");
       this.#editor.skipHeader();
       this.#isListed = true;
