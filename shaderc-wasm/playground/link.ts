@@ -7,6 +7,17 @@ const PREFIX = "#1:";
 const MOST_BYTES = 16 << 20;
 /** Firefox takes no longer address. */
 const MOST_CHARACTERS = 1_000_000;
+const TEXTS = [
+  "name",
+  "entry",
+  "profile",
+  "wantedEntry",
+  "wantedProfile",
+  "defines",
+  "flags",
+  "target",
+  "output",
+] as const;
 
 /** Gives nothing if the state is too large for a link. */
 export async function toFragment({ input, ...rest }: State): Promise<string | undefined> {
@@ -41,7 +52,7 @@ function capped(): TransformStream<Uint8Array, Uint8Array> {
 /** Anyone can write a link, so each value is taken only if it has its type. */
 function checked(stored: Record<string, unknown>): State {
   const state = { ...BLANK, keepsStage: stored.keepsStage === true };
-  for (const key of ["name", "entry", "profile", "defines", "flags", "target", "output"] as const) {
+  for (const key of TEXTS) {
     if (typeof stored[key] === "string") state[key] = stored[key];
   }
   if (typeof stored.text === "string") state.input = stored.text;

@@ -105,7 +105,9 @@ export class Playground {
 
   #show(outcome: Outcome): void {
     const { entry, profile, outputs } = outcome;
-    this.#state = { ...this.#state, entry, profile };
+    const wantedEntry = this.#state.wantedEntry || entry;
+    const wantedProfile = this.#state.wantedProfile || profile;
+    this.#state = { ...this.#state, entry, profile, wantedEntry, wantedProfile };
     const output =
       outputs.find(({ label }) => label === this.#state.output) ??
       outputs.find(({ reflection }) => reflection?.entry_points[0]?.stage === "fragment") ??

@@ -4,9 +4,12 @@ export interface Job {
   /** HLSL, or the bytes of bytecode or SPIR-V. */
   input: string | Uint8Array;
   includes: TextFile[];
-  /** Empty until one is chosen. */
+  /** They follow the source. The entry point is empty until one is found. */
   entry: string;
   profile: string;
+  /** What the user picked, or else what was first used. They return when the source allows it. */
+  wantedEntry: string;
+  wantedProfile: string;
   /** The user chose a stage that no entry point suggests, so it does not follow the source. */
   keepsStage: boolean;
   defines: string;
@@ -33,6 +36,8 @@ export const BLANK: State = {
   includes: [],
   entry: "",
   profile: "ps_5_0",
+  wantedEntry: "",
+  wantedProfile: "",
   keepsStage: false,
   defines: "",
   flags: "",

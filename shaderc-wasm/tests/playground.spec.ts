@@ -33,6 +33,22 @@ test("the settings give what the command gives", async ({ playground, page }) =>
   await expect(playground.messages).toContainText(["numthreads"]);
 });
 
+test("a choice returns when the source allows it again", async ({ playground, page }) => {
+  const [entry, profile] = [page.getByLabel("Entry point"), page.getByLabel("Profile")];
+  const others = "float4 a() : COLOR { return 1; } float4 vs() : POSITION { return 0; }";
+  await playground.write(`${others} float4 b() : COLOR { return 0; }`);
+  await profile.selectOption("ps_1_4");
+  await playground.settled();
+  await entry.selectOption("vs");
+  await expect(profile).toHaveValue("vs_5_0");
+  await entry.selectOption("b");
+  await expect(profile).toHaveValue("ps_1_4");
+  await playground.write(others);
+  await expect(entry).toHaveValue("a");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(entry).toHaveValue("b");
+});
+
 test("the pickers win over flags", async ({ playground, page }) => {
   const [output, colour] = [await playground.copied(), await playground.colourAt()];
   await page.getByLabel("Flags").fill("--target msl -E cover /Tvs_4_0");

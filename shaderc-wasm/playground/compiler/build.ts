@@ -46,9 +46,13 @@ function chooseEntry(job: Job): Partial<Outcome> {
     if (error instanceof ShaderError) return {};
     throw error;
   }
-  const named = entries.find(({ name }) => name === job.entry);
-  const chosen = named ?? entryFor(entries, job.profile, job.entry) ?? entries.at(-1);
+  const named = (wanted: string) => entries.find(({ name }) => name === wanted);
+  const wanted = named(job.wantedEntry || job.entry);
+  const chosen =
+    wanted ?? named(job.entry) ?? entryFor(entries, job.profile, job.entry) ?? entries.at(-1);
   if (!chosen) return { entries };
-  const profile = named && job.keepsStage ? job.profile : profileFor(chosen, job.profile);
+  const wantedProfile = job.wantedProfile || job.profile;
+  const followed = chosen.stage === null ? job.profile : profileFor(chosen, wantedProfile);
+  const profile = wanted && job.keepsStage ? wantedProfile : followed;
   return { entries, entry: chosen.name, profile };
 }

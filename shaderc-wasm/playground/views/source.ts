@@ -24,12 +24,14 @@ export class SourcePane {
     this.#entry.onchange = () => {
       const chosen = this.#entries.find(({ name }) => name === this.#entry.value);
       const profile = chosen ? profileFor(chosen, this.#state.profile) : this.#state.profile;
-      change({ entry: this.#entry.value, profile, keepsStage: false });
+      const entry = this.#entry.value;
+      change({ entry, profile, wantedEntry: entry, keepsStage: false });
     };
     this.#profile.onchange = () => {
       const profile = this.#profile.value;
       const fitting = entryFor(this.#entries, profile, this.#state.entry);
-      change({ profile, entry: fitting?.name ?? this.#state.entry, keepsStage: !fitting });
+      const entry = fitting?.name ?? this.#state.entry;
+      change({ entry, profile, wantedEntry: entry, wantedProfile: profile, keepsStage: !fitting });
     };
   }
 
