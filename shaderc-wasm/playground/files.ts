@@ -3,11 +3,14 @@
 import type { Compiler } from "./compiler/client.js";
 import { byId, element, messageOf } from "./dom.js";
 import { firstProfile } from "./profiles.js";
-import { BLANK, type State, type TextFile } from "./state.js";
+import { BLANK, fileKey, type State, type TextFile } from "./state.js";
 
 /** The compiler's own limit for source. */
 const MOST_BYTES = 64 << 20;
 const HEADER = /\.(hlsli|fxh|h|inc|cginc|ush)$/i;
+const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n]+)/gm;
+
+type Opened = Pick<State, "name" | "input">;
 
 /** Calls `take` with the files that the user chooses, or drops anywhere on the page. */
 export function watchForFiles(take: (files: File[]) => void): void {
@@ -30,22 +33,43 @@ export function watchForFiles(take: (files: File[]) => void): void {
   }
 }
 
-/** The first file that is no header is the shader, and the others are for it to include. */
-export async function openFiles(files: File[], state: State, compiler: Compiler): Promise<State> {
-  const main = files.find((file) => !HEADER.test(file.name));
-  const added: TextFile[] = [];
-  for (const file of files.filter((file) => file !== main)) {
-    const text = await read(file, compiler);
-    if (typeof text !== "string") throw new Error(`${file.name}: open one shader at a time`);
-    added.push({ name: file.name, text });
-  }
-  const kept = state.includes.filter((old) => !added.some(({ name }) => name === old.name));
-  const includes = [...kept, ...added];
-  if (!main) return { ...state, includes };
+/**
+ * The first file that is no header and that nothing includes is the shader, and the others are for it
+ * to include. Without such a file, only the includes change.
+ */
+export async function openFiles(
+  files: File[],
+  state: State,
+  compiler: Compiler,
+): Promise<State | Pick<State, "includes">> {
+  const opened: Opened[] = [];
+  for (const file of files) opened.push({ name: file.name, input: await read(file, compiler) });
+  const included = new Set([
+    ...(await compiler.call("askedFor", state)),
+    ...opened.flatMap(namedBy),
+  ]);
+  const main = opened.find(({ name }) => !HEADER.test(name) && !included.has(fileKey(name)));
 
-  const input = await read(main, compiler);
-  const profile = typeof input === "string" ? firstProfile(input) : BLANK.profile;
-  return { ...BLANK, name: main.name, input, profile, includes, target: state.target };
+  const added = opened.filter((file) => file !== main).map(asInclude);
+  const kept = state.includes.filter(
+    (old) => !added.some(({ name }) => fileKey(name) === fileKey(old.name)),
+  );
+  const includes = [...kept, ...added];
+  if (!main) return { includes };
+  const profile = typeof main.input === "string" ? firstProfile(main.input) : BLANK.profile;
+  return { ...BLANK, ...main, profile, includes, target: state.target };
+}
+
+/** The keys of the other files that its `#include` lines name, since its defines are not yet known. */
+function namedBy({ name, input }: Opened): string[] {
+  if (typeof input !== "string") return [];
+  const keys = Array.from(input.matchAll(INCLUDE), ([, path = ""]) => fileKey(path));
+  return keys.filter((key) => key !== fileKey(name));
+}
+
+function asInclude({ name, input }: Opened): TextFile {
+  if (typeof input !== "string") throw new Error(`${name}: open one shader at a time`);
+  return { name, text: input };
 }
 
 async function read(file: File, compiler: Compiler): Promise<string | Uint8Array> {

@@ -25,7 +25,7 @@ export class Playground {
   readonly #output: OutputPane;
   readonly #preview = new Preview((uniforms) => this.#keep({ uniforms }));
   readonly #examples = new ExamplePicker(
-    (example) => void this.#advance(stateOf(example, this.#compiler)),
+    (example) => void this.#take(stateOf(example, this.#compiler)),
   );
   #state = BLANK;
   /** Counts the changes that need compiling, so that an outcome that is out of date is dropped. */
@@ -36,7 +36,7 @@ export class Playground {
   constructor(compiler: Compiler, targets: string[]) {
     this.#compiler = compiler;
     this.#output = new OutputPane(targets, (change) => this.#change(change));
-    watchForFiles((files) => void this.#advance(openFiles(files, this.#state, compiler)));
+    watchForFiles((files) => void this.#take(openFiles(files, this.#state, compiler)));
     byId("share", HTMLButtonElement).onclick = () => this.#share();
     addEventListener("popstate", () => void this.openAddress());
   }
@@ -49,10 +49,16 @@ export class Playground {
     this.#open(linked ?? (await stateOf(EXAMPLES[0], this.#compiler)));
   }
 
-  async #advance(next: Promise<State>): Promise<void> {
+  /** Only another shader restarts the editor, and its undo history. */
+  async #take(coming: Promise<State | Pick<State, "includes">>): Promise<void> {
     try {
-      this.#open(await next);
-      this.#address.advance(this.#state);
+      const next = await coming;
+      if ("input" in next) {
+        this.#open(next);
+        this.#address.advance(next);
+      } else {
+        this.#change(next);
+      }
     } catch (error) {
       tell(messageOf(error), "trouble");
     }

@@ -22,6 +22,11 @@ export interface TextFile {
   text: string;
 }
 
+/** A browser does not tell a file's folder, so only the last part of a name counts. */
+export function fileKey(name: string): string {
+  return name.replace(/^.*[/\\]/, "").toLowerCase();
+}
+
 /** All that the user has chosen, which is what a link holds. */
 export interface State extends Job {
   /** Which of an effect's outputs is shown, by its label. */

@@ -150,6 +150,20 @@ test("source is opened as it was saved, with the files that it includes", async 
   await expect(page.locator("#module option")).toHaveCount(5);
 });
 
+test("a file that is included replaces neither the source nor its undo history", async ({
+  playground,
+  page,
+}) => {
+  const [common, body] = ["static float k = 0.375;", "float4 main() : SV_Target { return k; }"];
+  await playground.write(`#define FILE "lib/Common.hlsl"\n#include FILE\n${body}`);
+  await playground.drop("common.hlsl", common);
+  await expect(playground.output).toContainText("0.375");
+  await playground.source.press("ControlOrMeta+z");
+  await expect(playground.source).toContainText("cbuffer Scene");
+  await playground.open({ "k.hlsl": common, "m.hlsl": `#include "k.hlsl"\n${body}` }, "m.hlsl");
+  await expect(playground.output).toContainText("0.375");
+});
+
 test("a link holds the state", async ({ playground, page, context }) => {
   await playground.example("Bytecode", "kaleidoscope.dxbc");
   await page.getByRole("radio", { name: "SPIR-V" }).check();

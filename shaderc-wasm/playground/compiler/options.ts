@@ -2,7 +2,7 @@
 
 import type { Include, Options } from "shaderc-wasm";
 import { isEffect } from "../profiles.js";
-import type { Job, TextFile } from "../state.js";
+import { fileKey, type Job, type TextFile } from "../state.js";
 
 export function optionsOf(job: Job): Options {
   const defines = words(job.defines).map((define) => `--define=${define}`);
@@ -30,11 +30,9 @@ function words(line: string): string[] {
   return (line.match(/(?:"[^"]*"?|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""));
 }
 
-/** A browser does not tell a file's folder, so only the last part of a name counts. */
 function among(files: TextFile[]): Include {
   return ({ name }) => {
-    const wanted = name.split(/[/\\]/).at(-1)?.toLowerCase();
-    const file = files.find((file) => file.name.toLowerCase() === wanted);
+    const file = files.find((file) => fileKey(file.name) === fileKey(name));
     if (!file) throw new Error("open it together with the shader, or drop it on the page");
     return { name: file.name, contents: file.text };
   };

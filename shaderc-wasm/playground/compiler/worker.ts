@@ -3,8 +3,10 @@
 import init, { compile, identify, targets } from "shaderc-wasm";
 import { messageOf } from "../dom.js";
 import { build } from "./build.js";
+import { askedFor } from "./includes.js";
 
 const METHODS = {
+  askedFor,
   build,
   identify,
   targets,

@@ -36,12 +36,14 @@ export class Playground {
     await this.#opened(file);
   }
 
-  /** The first file is the shader. */
-  async open(files: Record<string, Buffer | string>): Promise<void> {
+  async open(
+    files: Record<string, Buffer | string>,
+    shader = Object.keys(files)[0],
+  ): Promise<void> {
     const chooser = this.page.waitForEvent("filechooser");
     await this.page.getByRole("button", { name: "Open a file" }).click();
     await (await chooser).setFiles(Object.entries(files).map(toPayload));
-    await this.#opened(Object.keys(files)[0] ?? "");
+    await this.#opened(shader ?? "");
   }
 
   async drop(name: string, contents: Buffer | string): Promise<void> {
