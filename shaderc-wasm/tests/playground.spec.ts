@@ -100,6 +100,17 @@ test("an error is underlined and listed, and a click goes to it", async ({ playg
   await expect(playground.messages).toHaveCount(0);
 });
 
+test("an error after #line is underlined where it stands", async ({ playground, page }) => {
+  await playground.write(
+    'float4 f() {\n#line 1\n return tint; }\n#line 1 "gen.hlsl"\nfloat4 main() : SV_Target { return glow; }',
+  );
+  await expect(playground.messages).toContainText(["1:9", "gen.hlsl:1:36"]);
+  await expect(page.locator(".cm-lintRange-error")).toHaveText(["tint", "glow"]);
+  await playground.messages.getByRole("button", { name: "glow" }).click();
+  await page.keyboard.type("0.75");
+  await expect(playground.source).toContainText("return 0.75;");
+});
+
 test("bytecode and SPIR-V are opened or dropped, and the output is saved", async ({
   playground,
   page,

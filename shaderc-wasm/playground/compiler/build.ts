@@ -7,9 +7,16 @@ import type { Job } from "../state.js";
 import { buildEffect } from "./effect.js";
 import { hasFlag, optionsOf } from "./options.js";
 import type { Outcome } from "./outcome.js";
+import { placed } from "./places.js";
 import { buildShader, reflectSpirv } from "./shader.js";
 
 export function build(job: Job): Outcome {
+  const outcome = attempt(job);
+  const diagnostics = placed(outcome.diagnostics, job, (plain) => attempt(plain).diagnostics);
+  return { ...outcome, diagnostics };
+}
+
+function attempt(job: Job): Outcome {
   const { input, entry, profile } = job;
   const outcome: Outcome = {
     kind: "source",

@@ -11,9 +11,20 @@ export interface Outcome {
   /** The entry point and the profile that were used. */
   entry: string;
   profile: string;
-  diagnostics: Diagnostic[];
+  diagnostics: Message[];
   /** None if there is an error, and several for an effect. */
   outputs: Output[];
+}
+
+export interface Message extends Diagnostic {
+  /** Where it is in the text of the source, if it is there. */
+  place?: Place | undefined;
+}
+
+export interface Place {
+  line: number;
+  column: number;
+  length: number;
 }
 
 export interface Output {

@@ -12,7 +12,7 @@ import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import type { Diagnostic } from "shaderc-wasm";
+import type { Message } from "../compiler/outcome.js";
 import { type Language, LANGUAGES } from "./languages.js";
 import { rangeOf } from "./places.js";
 
@@ -61,11 +61,11 @@ export class Editor {
     this.#view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start", yMargin: 0 }) });
   }
 
-  /** Underlines the diagnostics that have a place in the file of this name. */
-  underline(diagnostics: Diagnostic[], file: string): void {
+  /** Underlines the diagnostics that have a place. */
+  underline(diagnostics: Message[]): void {
     const { state } = this.#view;
     const marks = diagnostics.flatMap((diagnostic) => {
-      const range = rangeOf(diagnostic, file, state.doc);
+      const range = rangeOf(diagnostic, state.doc);
       return range
         ? [{ ...range, severity: diagnostic.severity, message: diagnostic.message }]
         : [];
@@ -73,8 +73,8 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(state, marks));
   }
 
-  goTo(diagnostic: Diagnostic, file: string): void {
-    const range = rangeOf(diagnostic, file, this.#view.state.doc);
+  goTo(diagnostic: Message): void {
+    const range = rangeOf(diagnostic, this.#view.state.doc);
     if (!range) return;
     const effects = EditorView.scrollIntoView(range.from, { y: "nearest", yMargin: 60 });
     this.#view.dispatch({ selection: { anchor: range.from, head: range.to }, effects });

@@ -1,16 +1,11 @@
 // The list of errors and warnings under the source.
 
-import type { Diagnostic } from "shaderc-wasm";
+import type { Message } from "../compiler/outcome.js";
 import { byId, element } from "../dom.js";
-import { placeIn } from "../editor/places.js";
 
 const list = byId("messages", HTMLUListElement);
 
-export function showMessages(
-  all: Diagnostic[],
-  file: string,
-  goTo: (to: Diagnostic) => void,
-): void {
+export function showMessages(all: Message[], file: string, goTo: (to: Message) => void): void {
   const errorsFirst = all.toSorted((a, b) => a.severity.localeCompare(b.severity));
   const items = errorsFirst.map((diagnostic) => {
     const { severity, message, line, column } = diagnostic;
@@ -24,7 +19,7 @@ export function showMessages(
       ),
       element("span", {}, message),
     ];
-    const row = placeIn(diagnostic, file)
+    const row = diagnostic.place
       ? element("button", { onclick: () => goTo(diagnostic) }, ...parts)
       : element("div", {}, ...parts);
     return element("li", {}, row);

@@ -51,8 +51,8 @@ export class SourcePane {
     if (outcome.kind === "source") this.#showSettings(state);
     else this.#showBinary(state, outcome);
     this.#showIncludes(state);
-    this.#editor.underline(outcome.diagnostics, state.name);
-    showMessages(outcome.diagnostics, state.name, (to) => this.#editor.goTo(to, state.name));
+    this.#editor.underline(outcome.diagnostics);
+    showMessages(outcome.diagnostics, state.name, (to) => this.#editor.goTo(to));
   }
 
   #showSettings({ entry, profile }: State): void {
