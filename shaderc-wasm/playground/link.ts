@@ -20,10 +20,9 @@ const TEXTS = [
 ] as const;
 
 /** Gives nothing if the state is too large for a link. */
-export async function toFragment({ input, ...rest }: State): Promise<string | undefined> {
-  if (input.length > MOST_BYTES) return undefined;
-  const stored = typeof input === "string" ? { text: input } : { bytes: toBase64(input) };
-  const json = new Blob([JSON.stringify({ ...rest, ...stored })]);
+export async function toFragment(state: State): Promise<string | undefined> {
+  if (state.input.length > MOST_BYTES) return undefined;
+  const json = new Blob([toJson(state)]);
   if (json.size > MOST_BYTES) return undefined;
   const deflated = new Response(json.stream().pipeThrough(new CompressionStream("deflate")));
   const fragment = PREFIX + toBase64(new Uint8Array(await deflated.arrayBuffer()));
@@ -35,7 +34,7 @@ export async function fromFragment(fragment: string): Promise<State> {
   if (!fragment.startsWith(PREFIX)) throw new Error("it is of an unknown version");
   const stream = new Blob([fromBase64(fragment.slice(PREFIX.length))]).stream();
   const inflated = stream.pipeThrough(new DecompressionStream("deflate")).pipeThrough(capped());
-  return checked((await new Response(inflated).json()) as Record<string, unknown>);
+  return fromJson(await new Response(inflated).text());
 }
 
 function capped(): TransformStream<Uint8Array, Uint8Array> {
@@ -49,8 +48,14 @@ function capped(): TransformStream<Uint8Array, Uint8Array> {
   });
 }
 
+export function toJson({ input, ...rest }: State): string {
+  const stored = typeof input === "string" ? { text: input } : { bytes: toBase64(input) };
+  return JSON.stringify({ ...rest, ...stored });
+}
+
 /** Anyone can write a link, so each value is taken only if it has its type. */
-function checked(stored: Record<string, unknown>): State {
+export function fromJson(json: string): State {
+  const stored = JSON.parse(json) as Record<string, unknown>;
   const state = { ...BLANK, keepsStage: stored.keepsStage === true };
   for (const key of TEXTS) {
     if (typeof stored[key] === "string") state[key] = stored[key];

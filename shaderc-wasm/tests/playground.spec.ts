@@ -1,6 +1,7 @@
 // Editing, settings, files and links.
 
 import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { deflateSync } from "node:zlib";
 import { expect } from "@playwright/test";
@@ -197,6 +198,26 @@ test("a link holds the state", async ({ playground, page, context }) => {
     await expect(other.page.getByRole("alert")).toContainText("damaged");
     await expect(other.source).toContainText("cbuffer Scene");
   }
+});
+
+test("a reload or Back keeps the last key, and a shader too large for the address is told of", async ({
+  playground,
+  page,
+}) => {
+  await playground.example("Compute", "particles.hlsl");
+  await playground.source.pressSequentially("/*back*/");
+  await page.goBack();
+  await expect(playground.source).toContainText("cbuffer Scene");
+  await page.goForward();
+  await expect(playground.source).toContainText("/*back*/");
+  await playground.source.pressSequentially("/*reload*/");
+  await page.reload();
+  await expect(playground.source).toContainText("/*reload*/");
+
+  await playground.open({
+    "large.hlsl": `// large\n// ${randomBytes(800_000).toString("base64")}`,
+  });
+  await expect(page.getByRole("alert")).toContainText("too large for the page's address");
 });
 
 test("names and messages from the input stay text", async ({ playground, page }) => {
