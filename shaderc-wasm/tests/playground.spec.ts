@@ -133,7 +133,7 @@ test("bytecode and SPIR-V are opened or dropped, and the output is saved", async
   expect(JSON.parse(await playground.copied())).toEqual(
     JSON.parse(shaderc("reflect --json -", spirv).toString()),
   );
-  await playground.open({ "edited.cso": Buffer.from(bytecode).fill(0, 4, 20) });
+  await playground.open({ "edited.cso": Buffer.from(bytecode).fill(1, 4, 20) });
   await expect(playground.messages).toContainText(["checksum"]);
   await page.getByLabel("Flags").fill("--no-checksum");
   await expect(playground.source).toContainText("dcl_thread_group 64, 1, 1");
