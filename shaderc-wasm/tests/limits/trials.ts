@@ -141,7 +141,8 @@ const IN_BINARIES: Trial[] = [
   {
     name: "control flow in WGSL",
     make: (depth) => bytecode(nested(depth, "if_nz r0.x\n", STEP, "endif\n")),
-    deepest: 30, refusal: " control flow ",
+    deepest: 30,
+    refusal: " control flow ",
     options: { target: "wgsl" },
   },
   {
