@@ -164,7 +164,6 @@ test("source is opened as it was saved, with the files that it includes", async 
 
 test("a file that is included replaces neither the source nor its undo history", async ({
   playground,
-  page,
 }) => {
   const [common, body] = ["static float k = 0.375;", "float4 main() : SV_Target { return k; }"];
   await playground.write(`#define FILE "lib/Common.hlsl"\n#include FILE\n${body}`);

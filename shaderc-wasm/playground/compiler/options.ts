@@ -16,9 +16,7 @@ function picked(job: Job): string[] {
   const flags = [`--target=${job.target}`];
   if (typeof job.input !== "string") return flags;
   flags.push(`--profile=${job.profile}`);
-  // For a root signature -E names a macro, which no picker offers.
-  const hasEntry = !isEffect(job.profile) && !hasFlag(job, "--root-signature");
-  return hasEntry ? [...flags, `--entry=${job.entry || "main"}`] : flags;
+  return isEffect(job.profile) ? flags : [...flags, `--entry=${job.entry || "main"}`];
 }
 
 export function hasFlag(job: Job, flag: string): boolean {

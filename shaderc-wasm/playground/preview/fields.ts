@@ -28,7 +28,7 @@ export function fieldsOf(block: GlslBlock, suffix: string, reflection: Reflectio
   const names = new Set(buffer.members.map(({ name }) => name));
   const isQualified =
     suffix !== "" ||
-    ("user_type" in buffer && buffer.user_type.startsWith("ConstantBuffer")) ||
+    ("user_type" in buffer && buffer.user_type?.startsWith("ConstantBuffer") === true) ||
     buffers.some((other) => other !== buffer && other.members.some(({ name }) => names.has(name)));
   const prefix = isQualified ? `${buffer.name}${suffix}.` : "";
   return buffer.members.flatMap((member) => {
