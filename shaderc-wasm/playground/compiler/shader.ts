@@ -16,8 +16,7 @@ const EXTENSIONS = new Map([
 ]);
 
 export function buildShader(job: Job): Built {
-  const entry = typeof job.input === "string" && job.entry ? job.entry : undefined;
-  const options = { ...optionsOf(job), entry };
+  const options = optionsOf(job);
   const compiled = compile(job.input, options);
 
   const extension = EXTENSIONS.get(job.target) ?? job.target.replace(/^(gl|es)sl\d+$/, "glsl");
@@ -63,10 +62,13 @@ export function isPixel(reflection: Reflection | undefined): boolean {
   return reflection?.entry_points[0]?.stage === "fragment";
 }
 
-/** A canvas has its row 0 at the bottom. The user's flags may be for another target, so none warns. */
+/**
+ * A canvas has its row 0 at the bottom, and clips depth at -w. The user's flags may be for another
+ * target, so none warns.
+ */
 export function forPreview(options: Options): Options {
-  const flags = [...(options.flags ?? []), "--bottom-up", "-w"];
-  return { ...options, target: "essl300", flags };
+  const own = ["--target=essl300", "--bottom-up", "--convert-depth", "-w"];
+  return { ...options, flags: [...(options.flags ?? []), ...own] };
 }
 
 /** That WebGL cannot run a shader is no error of the shader. */
