@@ -259,7 +259,15 @@ impl Lowerer<'_> {
             Formula::ColorToBytes => {
                 let bgra = self.b.swizzle(first, Swizzle::new([2, 1, 0, 3]));
                 let scaled = self.b.math_with(Math::Mul, bgra, Formula::BYTES_IN_A_COLOR);
-                self.b.convert(scaled, result)
+                // For Direct3D 9 fxc writes only the product, and cuts down nothing but a constant.
+                let is_kept = self.options.profile.is_d3d9()
+                    && self.options.fixes.contains(ir::Fixes::FLOAT_INTEGERS)
+                    && self.b.constant_lanes(scaled).is_none();
+                if is_kept {
+                    self.b.whole_number(scaled, result)
+                } else {
+                    self.b.convert(scaled, result)
+                }
             }
             Formula::Dst => {
                 let [y, z, other_y, w] = [(0, 1), (0, 2), (1, 1), (1, 3)]

@@ -76,6 +76,12 @@ fn an_integer_input_is_not_cut_down() {
 }
 
 #[test]
+fn the_bytes_of_a_colour_are_not_cut_down() {
+    let pixel = "float4 main(float4 c : TEXCOORD0) : COLOR { return D3DCOLORtoUBYTE4(c); }";
+    shade(Rig::default(), pixel, [0.5, 0.25, 1.0, 0.0], [255.002, 63.7505, 127.501, 0.0]);
+}
+
+#[test]
 fn each_correction_has_its_switch() {
     let pixel = "float4 main(float4 t : TEXCOORD0) : COLOR { return float4(sqrt(t.x), t.x / t.y, (int)t.z * 3, round(t.w)); }";
     let text = |without: Fixes| {
