@@ -1,6 +1,7 @@
 // Editing, settings, files and links.
 
 import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { deflateSync } from "node:zlib";
 import { expect } from "@playwright/test";
@@ -31,6 +32,29 @@ test("the settings give what the command gives", async ({ playground, page }) =>
   await expect(page.getByLabel("Entry point")).toHaveValue("shade");
   await page.getByLabel("Profile").selectOption("cs_5_0");
   await expect(playground.messages).toContainText(["numthreads"]);
+});
+
+test("a choice returns when the source allows it again", async ({ playground, page }) => {
+  const [entry, profile] = [page.getByLabel("Entry point"), page.getByLabel("Profile")];
+  const others = "float4 a() : COLOR { return 1; } float4 vs() : POSITION { return 0; }";
+  await playground.write(`${others} float4 b() : COLOR { return 0; }`);
+  await profile.selectOption("ps_1_4");
+  await playground.settled();
+  await entry.selectOption("vs");
+  await expect(profile).toHaveValue("vs_5_0");
+  await entry.selectOption("b");
+  await expect(profile).toHaveValue("ps_1_4");
+  await playground.write(others);
+  await expect(entry).toHaveValue("a");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(entry).toHaveValue("b");
+});
+
+test("the pickers win over flags", async ({ playground, page }) => {
+  const [output, colour] = [await playground.copied(), await playground.colourAt()];
+  await page.getByLabel("Flags").fill("--target msl -E cover /Tvs_4_0");
+  await playground.settled();
+  expect([await playground.copied(), await playground.colourAt()]).toEqual([output, colour]);
 });
 
 test("every target of the library can be chosen", async ({ playground, page }) => {
@@ -77,6 +101,17 @@ test("an error is underlined and listed, and a click goes to it", async ({ playg
   await expect(playground.messages).toHaveCount(0);
 });
 
+test("an error after #line is underlined where it stands", async ({ playground, page }) => {
+  await playground.write(
+    'float4 f() {\n#line 1\n return tint; }\n#line 1 "gen.hlsl"\nfloat4 main() : SV_Target { return glow; }',
+  );
+  await expect(playground.messages).toContainText(["1:9", "gen.hlsl:1:36"]);
+  await expect(page.locator(".cm-lintRange-error")).toHaveText(["tint", "glow"]);
+  await playground.messages.getByRole("button", { name: "glow" }).click();
+  await page.keyboard.type("0.75");
+  await expect(playground.source).toContainText("return 0.75;");
+});
+
 test("bytecode and SPIR-V are opened or dropped, and the output is saved", async ({
   playground,
   page,
@@ -98,6 +133,11 @@ test("bytecode and SPIR-V are opened or dropped, and the output is saved", async
   expect(JSON.parse(await playground.copied())).toEqual(
     JSON.parse(shaderc("reflect --json -", spirv).toString()),
   );
+  await playground.open({ "edited.cso": Buffer.from(bytecode).fill(1, 4, 20) });
+  await expect(playground.messages).toContainText(["checksum"]);
+  await page.getByLabel("Flags").fill("--no-checksum");
+  await expect(playground.source).toContainText("dcl_thread_group 64, 1, 1");
+  await expect(playground.messages).toHaveCount(0);
   await playground.drop("cut.cso", bytecode.subarray(0, 40));
   await expect(playground.messages).toHaveCount(1);
   await playground.drop("picture.png", Buffer.from("\x89PNG", "latin1"));
@@ -122,6 +162,19 @@ test("source is opened as it was saved, with the files that it includes", async 
   await expect(page.locator("#module option")).toHaveCount(5);
 });
 
+test("a file that is included replaces neither the source nor its undo history", async ({
+  playground,
+}) => {
+  const [common, body] = ["static float k = 0.375;", "float4 main() : SV_Target { return k; }"];
+  await playground.write(`#define FILE "lib/Common.hlsl"\n#include FILE\n${body}`);
+  await playground.drop("common.hlsl", common);
+  await expect(playground.output).toContainText("0.375");
+  await playground.source.press("ControlOrMeta+z");
+  await expect(playground.source).toContainText("cbuffer Scene");
+  await playground.open({ "k.hlsl": common, "m.hlsl": `#include "k.hlsl"\n${body}` }, "m.hlsl");
+  await expect(playground.output).toContainText("0.375");
+});
+
 test("a link holds the state", async ({ playground, page, context }) => {
   await playground.example("Bytecode", "kaleidoscope.dxbc");
   await page.getByRole("radio", { name: "SPIR-V" }).check();
@@ -144,6 +197,26 @@ test("a link holds the state", async ({ playground, page, context }) => {
     await expect(other.page.getByRole("alert")).toContainText("damaged");
     await expect(other.source).toContainText("cbuffer Scene");
   }
+});
+
+test("a reload or Back keeps the last key, and a shader too large for the address is told of", async ({
+  playground,
+  page,
+}) => {
+  await playground.example("Compute", "particles.hlsl");
+  await playground.source.pressSequentially("/*back*/");
+  await page.goBack();
+  await expect(playground.source).toContainText("cbuffer Scene");
+  await page.goForward();
+  await expect(playground.source).toContainText("/*back*/");
+  await playground.source.pressSequentially("/*reload*/");
+  await page.reload();
+  await expect(playground.source).toContainText("/*reload*/");
+
+  await playground.open({
+    "large.hlsl": `// large\n// ${randomBytes(800_000).toString("base64")}`,
+  });
+  await expect(page.getByRole("alert")).toContainText("too large for the page's address");
 });
 
 test("names and messages from the input stay text", async ({ playground, page }) => {

@@ -5,11 +5,18 @@ import type { Candidate } from "shaderc-wasm";
 import { entryFor, isEffect, profileFor } from "../profiles.js";
 import type { Job } from "../state.js";
 import { buildEffect } from "./effect.js";
-import { optionsOf } from "./options.js";
+import { hasFlag, optionsOf } from "./options.js";
 import type { Outcome } from "./outcome.js";
+import { placed } from "./places.js";
 import { buildShader, reflectSpirv } from "./shader.js";
 
 export function build(job: Job): Outcome {
+  const outcome = attempt(job);
+  const diagnostics = placed(outcome.diagnostics, job, (plain) => attempt(plain).diagnostics);
+  return { ...outcome, diagnostics };
+}
+
+function attempt(job: Job): Outcome {
   const { input, entry, profile } = job;
   const outcome: Outcome = {
     kind: "source",
@@ -22,7 +29,7 @@ export function build(job: Job): Outcome {
     if (typeof input !== "string") {
       outcome.kind = "bytecode";
       if (identify(input).kind === "spirv") outcome.kind = "spirv";
-      outcome.listing = disassemble(input);
+      outcome.listing = disassemble(input, { checksum: !hasFlag(job, "--no-checksum") });
     } else if (!isEffect(profile)) {
       Object.assign(outcome, chooseEntry(job));
     }
@@ -46,9 +53,13 @@ function chooseEntry(job: Job): Partial<Outcome> {
     if (error instanceof ShaderError) return {};
     throw error;
   }
-  const named = entries.find(({ name }) => name === job.entry);
-  const chosen = named ?? entryFor(entries, job.profile, job.entry) ?? entries.at(-1);
+  const named = (wanted: string) => entries.find(({ name }) => name === wanted);
+  const wanted = named(job.wantedEntry || job.entry);
+  const chosen =
+    wanted ?? named(job.entry) ?? entryFor(entries, job.profile, job.entry) ?? entries.at(-1);
   if (!chosen) return { entries };
-  const profile = named && job.keepsStage ? job.profile : profileFor(chosen, job.profile);
+  const wantedProfile = job.wantedProfile || job.profile;
+  const followed = chosen.stage === null ? job.profile : profileFor(chosen, wantedProfile);
+  const profile = wanted && job.keepsStage ? wantedProfile : followed;
   return { entries, entry: chosen.name, profile };
 }

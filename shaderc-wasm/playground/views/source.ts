@@ -24,12 +24,14 @@ export class SourcePane {
     this.#entry.onchange = () => {
       const chosen = this.#entries.find(({ name }) => name === this.#entry.value);
       const profile = chosen ? profileFor(chosen, this.#state.profile) : this.#state.profile;
-      change({ entry: this.#entry.value, profile, keepsStage: false });
+      const entry = this.#entry.value;
+      change({ entry, profile, wantedEntry: entry, keepsStage: false });
     };
     this.#profile.onchange = () => {
       const profile = this.#profile.value;
       const fitting = entryFor(this.#entries, profile, this.#state.entry);
-      change({ profile, entry: fitting?.name ?? this.#state.entry, keepsStage: !fitting });
+      const entry = fitting?.name ?? this.#state.entry;
+      change({ entry, profile, wantedEntry: entry, wantedProfile: profile, keepsStage: !fitting });
     };
   }
 
@@ -49,8 +51,8 @@ export class SourcePane {
     if (outcome.kind === "source") this.#showSettings(state);
     else this.#showBinary(state, outcome);
     this.#showIncludes(state);
-    this.#editor.underline(outcome.diagnostics, state.name);
-    showMessages(outcome.diagnostics, state.name, (to) => this.#editor.goTo(to, state.name));
+    this.#editor.underline(outcome.diagnostics);
+    showMessages(outcome.diagnostics, state.name, (to) => this.#editor.goTo(to));
   }
 
   #showSettings({ entry, profile }: State): void {
@@ -62,7 +64,7 @@ export class SourcePane {
   }
 
   #showBinary({ name }: State, { listing = "", kind, outputs }: Outcome): void {
-    if (!this.#isListed) {
+    if (listing && !this.#isListed) {
       this.#editor.show(listing, "listing");
       this.#editor.skipHeader();
       this.#isListed = true;
