@@ -112,7 +112,7 @@ pub(crate) fn cold() -> Comparison {
 }
 
 pub(crate) fn stripped_bytes() -> usize {
-    let mut options = unguarded();
+    let mut options = Options::default();
     options.strip = true;
     shaders()
         .iter()

@@ -9,11 +9,12 @@ mod d3d9;
 mod engines;
 mod glsl;
 mod hlsl;
+mod machine;
 mod memory;
 mod process;
+mod radv;
 mod reflect;
 mod released;
-mod running;
 mod scaling;
 mod shapes;
 mod threads;
@@ -40,7 +41,9 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scaling-time", scaling::time),
     ("scaling-memory", scaling::memory),
     ("process-hlsl", || process::source().to_string()),
-    ("run-cost", running::cost),
+    ("gpu-cost", || noted(machine::with_equal_guards())),
+    ("gpu-cost-defaults", || noted(machine::with_defaults())),
+    ("gpu-cost-source", || noted(machine::of_source())),
     ("build-threads", threads::build),
     ("build-scaling", building::scaling),
     ("spirv-bytes", || format!("value={}", bytecode::stripped_bytes())),
@@ -62,6 +65,9 @@ fn main() {
         && flag == hlsl::PROBE
     {
         return hlsl::probe(row.parse().expect("the number of a row"));
+    }
+    if arguments == [radv::SERVE] {
+        return radv::serve();
     }
     if shader_tests::corpus::root().is_none() {
         return;

@@ -16,7 +16,7 @@ mod written;
 pub use interface::Place;
 pub use written::TOLERANCE;
 
-use crate::job::Error;
+use crate::job::{Error, Job};
 use resources::Untyped;
 use spirv_read::Module;
 use spirv_read::reflect::{EntryPoint, Reflection};
@@ -94,13 +94,22 @@ pub fn compare_with(
 
 /// Builds a pipeline with a valid module and neighbours that suit it, and runs nothing.
 pub fn build(module: &[u32]) -> Result<()> {
+    crate::vulkan::build(&mut job_for(module)?)
+}
+
+/// What AMD's compiler makes of a valid compute or pixel shader, built as by [`build`].
+pub fn cost(module: &[u32]) -> Result<crate::vulkan::Cost> {
+    crate::vulkan::cost(&mut job_for(module)?)
+}
+
+fn job_for(module: &[u32]) -> Result<Job> {
     let subjects = [Subject::new(module)?, Subject::new(module)?];
     let resources = resources::Resources::new(&subjects, Untyped::Integers)?;
     let mut job = scene::Scene::new(&subjects[0])?.stage(&resources, &subjects[0])?.job;
     let blocks = subjects[0].reflection.push_constants.iter();
     job.push_constants =
         vec![0; blocks.map(|it| (it.offset + it.size) as usize / 4).max().unwrap_or(0)];
-    crate::vulkan::build(&mut job)
+    Ok(job)
 }
 
 fn try_compare(

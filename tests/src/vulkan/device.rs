@@ -2,19 +2,20 @@
 
 use super::Result;
 use crate::job::Error;
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use std::collections::HashMap;
 use std::ffi::{CStr, c_void};
 use std::sync::Mutex;
 
 /// Enabled where the driver has them.
-const EXTENSIONS: [&CStr; 6] = [
+const EXTENSIONS: [&CStr; 7] = [
     ext::robustness2::NAME,
     ext::fragment_shader_interlock::NAME,
     ext::shader_stencil_export::NAME,
     ext::shader_viewport_index_layer::NAME,
     ext::transform_feedback::NAME,
     ext::conservative_rasterization::NAME,
+    khr::pipeline_executable_properties::NAME,
 ];
 
 static VALIDATION_ERRORS: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -159,12 +160,14 @@ fn create_device(
     let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
     let mut interlock = vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT::default();
     let mut streams = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
+    let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default();
     let mut features =
         vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan11).push_next(&mut vulkan12);
-    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 3] = [
+    let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 4] = [
         (is_robust && extensions.contains(&ext::robustness2::NAME), &mut robustness),
         (extensions.contains(&ext::fragment_shader_interlock::NAME), &mut interlock),
         (extensions.contains(&ext::transform_feedback::NAME), &mut streams),
+        (extensions.contains(&khr::pipeline_executable_properties::NAME), &mut statistics),
     ];
     for (_, extension) in optional.into_iter().filter(|(is_wanted, _)| *is_wanted) {
         features = features.push_next(extension);

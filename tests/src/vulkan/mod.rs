@@ -13,6 +13,9 @@ mod device;
 mod pipeline;
 mod requirements;
 mod resources;
+mod statistics;
+
+pub use statistics::{Cost, cost};
 
 use crate::job::{Command, Draw, Error, Job, Pass, ResourceId, Texture};
 use ash::vk;
@@ -67,10 +70,10 @@ fn with_device<T>(is_robust: bool, work: impl FnOnce(&Device) -> T) -> T {
     }))
 }
 
-fn with_recorder(
+fn with_recorder<T>(
     job: &mut Job,
-    work: impl FnOnce(&mut Recorder<'_>, &mut Job) -> Result<()>,
-) -> Result<()> {
+    work: impl FnOnce(&mut Recorder<'_>, &mut Job) -> Result<T>,
+) -> Result<T> {
     with_device(job.is_robust, |device| {
         job.passes.iter().try_for_each(|pass| requirements::check(device, pass))?;
         let outcome = work(&mut Recorder::new(device, job), job);
@@ -82,6 +85,7 @@ fn with_recorder(
 struct Recorder<'a> {
     device: &'a Device,
     commands: vk::CommandBuffer,
+    pipeline_flags: vk::PipelineCreateFlags,
     /// By resource: what kind of texture it is, if it is one.
     textures: Vec<Option<Texture>>,
     resources: Vec<Uploaded>,
@@ -96,6 +100,7 @@ impl<'a> Recorder<'a> {
         Self {
             device,
             commands: vk::CommandBuffer::null(),
+            pipeline_flags: vk::PipelineCreateFlags::empty(),
             textures: job.resources.iter().map(|resource| resource.texture).collect(),
             resources: Vec::new(),
             destructors: Vec::new(),

@@ -22,7 +22,10 @@ impl Recorder<'_> {
                 (vk::PipelineBindPoint::GRAPHICS, pipeline)
             }
             Command::Dispatch(_) => {
-                let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+                let info = vk::ComputePipelineCreateInfo::default()
+                    .flags(self.pipeline_flags)
+                    .stage(stages[0])
+                    .layout(layout);
                 let created = unsafe {
                     self.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
                 };
@@ -103,6 +106,7 @@ impl Recorder<'_> {
             .color_attachment_formats(&formats)
             .depth_attachment_format(self.target_format(draw.depth.map(|depth| depth.0))?);
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.pipeline_flags)
             .stages(stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
