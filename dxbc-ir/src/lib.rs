@@ -83,7 +83,7 @@ mod text;
 pub mod undefined;
 mod verify;
 
-pub use analysis::{Edge, Edges, Progression, Use, Uses};
+pub use analysis::{Edge, Edges, FloatRange, Progression, Use, Uses};
 pub use binding::{
     Binding, BindingError, BindingRules, Bindings, Register, RegisterClass, assign_bindings,
 };

@@ -1,7 +1,8 @@
 //! Which instructions may meet an input for which a target's own operation is not Direct3D's.
 
-use crate::{Flags, Guard, Math, Module, Op, Scalar, Value};
+use crate::{Flags, Guard, Math, Module, Op, Scalar, Type, Value};
 use foldhash::HashMap;
+use std::f64::consts::PI;
 
 /// Whether an instruction is of a kind for which [`Hazards::guard_for`] may name a guard. This is
 /// asked as the instruction is built, so that no walk has to look for them.
@@ -78,6 +79,11 @@ impl Hazards {
                 self.is_at_most(module, divisor, NATURAL)
                     && (is_quotient || self.is_at_most(module, dividend, NATURAL))
             }
+            (Guard::Conversion, &[float]) => {
+                let (least, greatest) = integer_limits(module[value].ty);
+                module.float_range(float).is_within(least, greatest)
+            }
+            (Guard::AngleRange, &[angle]) => module.float_range(angle).is_within(-PI, PI),
             (Guard::Index, &[whole, index]) => {
                 let last = module.types.part_count(module[whole].ty).saturating_sub(1);
                 // A writer must see to a constant index even without guards, to be valid.
@@ -90,14 +96,14 @@ impl Hazards {
     }
 
     pub(crate) fn is_at_most(&mut self, module: &Module, value: Value, limit: u32) -> bool {
-        if module.upper_bound(value) <= limit {
+        if module.upper_bound_given(value, &self.counters) <= limit {
             return true;
         }
-        if !std::mem::replace(&mut self.knows_counters, true) {
-            self.find_counters(module);
+        if std::mem::replace(&mut self.knows_counters, true) {
+            return false;
         }
-        let counter = |value| self.counters.get(&value).copied();
-        !self.counters.is_empty() && module.upper_bound_given(value, &counter) <= limit
+        self.find_counters(module);
+        !self.counters.is_empty() && module.upper_bound_given(value, &self.counters) <= limit
     }
 
     fn find_counters(&mut self, module: &Module) {
@@ -106,6 +112,14 @@ impl Hazards {
                 self.counters.insert(counter, highest);
             });
         }
+    }
+}
+
+/// The least and the greatest number of an `int` or `uint`.
+pub(crate) fn integer_limits(ty: Type) -> (f64, f64) {
+    match ty.scalar() {
+        Some(Scalar::Int) => (i32::MIN.into(), i32::MAX.into()),
+        _ => (0.0, u32::MAX.into()),
     }
 }
 

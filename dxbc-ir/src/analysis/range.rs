@@ -1,23 +1,27 @@
 //! What is known of an integer's range, so that needless guards can be left out.
 
-use crate::{Builtin, Inst, Math, Module, Op, Scalar, Stage, Type, Value};
+use crate::{Builtin, Inst, Math, Module, Op, Scalar, Stage, Swizzle, Type, Value};
+use foldhash::HashMap;
 
 /// How many instructions deep the search goes; it keeps each question constant in time.
 const DEPTH: u32 = 4;
+/// The same for a question that decides a guard. Names and calls count as steps too.
+const FINISHED_DEPTH: u32 = 6;
 
-type Counters<'a> = &'a dyn Fn(Value) -> Option<u32>;
+/// The highest value of each loop counter. Only a finished module has them, and only there does a
+/// search follow a parameter to its argument.
+type Counters<'a> = Option<&'a HashMap<Value, u32>>;
 
 impl Module {
     /// A number that no lane of an integer exceeds when read as unsigned.
     #[inline]
     pub fn upper_bound(&self, value: Value) -> u32 {
-        self.literal(value)
-            .map_or_else(|| self.upper_bound_given(value, &|_| None), |bits| bits as u32)
+        self.literal(value).map_or_else(|| self.bound(value, DEPTH, None), |bits| bits as u32)
     }
 
     /// As [`upper_bound`](Self::upper_bound), given the bounds of the values that are loop counters.
-    pub(super) fn upper_bound_given(&self, value: Value, counters: Counters<'_>) -> u32 {
-        self.bound(value, DEPTH, counters)
+    pub(super) fn upper_bound_given(&self, value: Value, counters: &HashMap<Value, u32>) -> u32 {
+        self.bound(value, FINISHED_DEPTH, Some(counters))
     }
 
     /// Whether no lane of a number can have all its bits clear.
@@ -61,14 +65,30 @@ impl Module {
             Op::Composite => {
                 self.constant_lanes(value).into_iter().flatten().max().unwrap_or(0) as u32
             }
-            Op::Swizzle(_) => self
-                .thread_bound(operands[0])
-                .unwrap_or_else(|| if depth == 0 { u32::MAX } else { of(0) }),
-            Op::Load | Op::Carried => {
-                counters(value).or_else(|| self.thread_bound(value)).unwrap_or(u32::MAX)
+            Op::Swizzle(lanes) => {
+                let source = counters.and_then(|_| self.origin(operands[0])).unwrap_or(operands[0]);
+                let bound = self.thread_bound(source, lanes);
+                bound.unwrap_or_else(|| if depth == 0 { u32::MAX } else { of(0) })
             }
+            Op::Load | Op::Carried => counters
+                .and_then(|counters| counters.get(&value).copied())
+                .or_else(|| self.thread_bound(value, Swizzle::new(0..inst.ty.width().max(1))))
+                .unwrap_or(u32::MAX),
             _ if depth == 0 => u32::MAX,
             Op::Let(_) | Op::Bitcast => of(0),
+            Op::Parameter(_) | Op::Call(_) | Op::Extract(_) => counters
+                .and_then(|_| self.origin(value))
+                .map_or(u32::MAX, |origin| self.bound(origin, depth - 1, counters)),
+            Op::Construct if inst.count == 2 => of(0).max(of(1)),
+            Op::Math(Math::Select) => of(1).max(of(2)),
+            Op::Math(Math::Or | Math::Xor) => {
+                u32::MAX.checked_shr((of(0) | of(1)).leading_zeros()).unwrap_or(0)
+            }
+            // fxc does not know this one, which shows in the registers of an array of resources.
+            Op::Math(Math::Div) if counters.is_some() && inst.ty.scalar() == Some(Scalar::Uint) => {
+                let divisor = self.literal(operands[1]).map_or(0, |bits| bits as u32);
+                of(0).checked_div(divisor).unwrap_or(u32::MAX)
+            }
             Op::Math(Math::And) => of(0).min(of(1)),
             Op::Math(Math::Add) => of(0).saturating_add(of(1)),
             Op::Math(Math::Mul) => of(0).saturating_mul(of(1)),
@@ -91,13 +111,18 @@ impl Module {
         }
     }
 
-    /// The bound of a load of a thread's number in its group or patch.
-    fn thread_bound(&self, load: Value) -> Option<u32> {
+    /// The bound of some lanes of a load of a thread's number in its group or patch.
+    fn thread_bound(&self, load: Value, lanes: Swizzle) -> Option<u32> {
         let place = *self.operands(load).first().filter(|_| matches!(self[load].op, Op::Load))?;
         let size = self.modes.workgroup_size;
         match self[self.root_global(place)?].varying()?.builtin? {
             Builtin::GroupIndex => size.into_iter().fold(1, u32::saturating_mul).checked_sub(1),
-            Builtin::GroupThreadId => size.into_iter().max()?.checked_sub(1),
+            Builtin::GroupThreadId if self[place].op == Op::Access => {
+                size.into_iter().max()?.checked_sub(1)
+            }
+            Builtin::GroupThreadId => {
+                lanes.lanes().filter_map(|lane| size.get(lane as usize)).max()?.checked_sub(1)
+            }
             Builtin::InvocationId if self.stage == Stage::Hull => {
                 self.modes.tessellation.output_points.checked_sub(1)
             }

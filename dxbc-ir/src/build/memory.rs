@@ -6,6 +6,10 @@ use crate::{
     ResourceKind, Scalar, Swizzle, Type, Value,
 };
 
+fn last_without_wrapping(stride: u32) -> u32 {
+    (u32::MAX / stride.max(1)).saturating_sub(1)
+}
+
 impl Builder<'_> {
     /// The place or handle of a global that is not an array of resources.
     #[inline]
@@ -62,12 +66,23 @@ impl Builder<'_> {
 
     /// Keeps an index that is far out of range from wrapping round to a structure that exists.
     pub fn without_wrapping(&mut self, index: Value, stride: u32) -> Value {
-        let last = (u32::MAX / stride.max(1)).saturating_sub(1);
+        let last = last_without_wrapping(stride);
         if self.upper_bound(index) <= last {
             return index;
         }
         let index = self.bitcast(index, Scalar::Uint);
         self.math_with(Math::Min, index, last)
+    }
+
+    /// The index that [`without_wrapping`](Self::without_wrapping) made `index` of, or else `index`.
+    pub(crate) fn before_wrapping_guard(&self, index: Value, stride: u32) -> Value {
+        let last = Some(last_without_wrapping(stride).into());
+        match (self[index].op, self.ty(index), self.operands(index)) {
+            (Op::Math(Math::Min), Type::UINT, &[given, most]) if self.literal(most) == last => {
+                given
+            }
+            _ => index,
+        }
     }
 
     /// The contents of a place.

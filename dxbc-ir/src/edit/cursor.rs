@@ -1,6 +1,6 @@
 //! A walk over a function that may insert, remove, move and replace as it goes.
 
-use crate::{Builder, Flags, FunctionId, Module, Name, Op, Value};
+use crate::{Builder, Flags, FunctionId, Module, Name, Op, Position, Value};
 use smallvec::SmallVec;
 use std::ops::{Deref, DerefMut};
 
@@ -109,6 +109,12 @@ impl<'m> Cursor<'m> {
                 self.b.set_operand(user, position, operand);
             }
         }
+    }
+
+    /// Just before the current instruction.
+    #[inline]
+    pub(crate) fn position(&self) -> Position {
+        self.b.position()
     }
 
     /// Builds before the current instruction, with its span and with no flags.

@@ -313,6 +313,18 @@ impl Module {
         Value(self[function].head.0 + 1 + index as u32)
     }
 
+    /// The function that has this parameter.
+    pub(crate) fn function_of_parameter(&self, parameter: Value) -> Option<FunctionId> {
+        let Op::Parameter(index) = self[parameter].op else { return None };
+        self.function_with_head(Value(parameter.0.checked_sub(1 + index)?))
+    }
+
+    /// Functions are in the order of their heads.
+    pub(crate) fn function_with_head(&self, head: Value) -> Option<FunctionId> {
+        let position = self.functions.binary_search_by_key(&head, |function| function.head).ok()?;
+        Some(FunctionId(position as u32))
+    }
+
     /// One more than the highest [`Value::index`].
     pub fn value_count(&self) -> usize {
         self.insts.len()

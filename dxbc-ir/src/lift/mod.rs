@@ -54,7 +54,7 @@ pub struct Options {
     /// A buffer that has the size that it states all the same, as push constants must.
     pub exact_buffer: Option<crate::Register>,
     /// Keeps a huge index into a structured buffer out of range, where its byte offset would
-    /// wrap at 32 bits. On by default.
+    /// wrap at 32 bits, and a group-shared structure's in range. On by default.
     pub guard_structure_indices: bool,
     /// Gives explicit gradients to a sample at an input where control flow may have diverged,
     /// which only Direct3D allows. On by default.

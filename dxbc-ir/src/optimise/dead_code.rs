@@ -52,6 +52,7 @@ impl Role {
             _ => Usage::NAMED,
         };
         let is_notable = matches!(op, Op::Call(_) | Op::Discard | Op::Region(Region::Loop(_), _))
+            || matches!(op, Op::Return) && !operands.is_empty()
             || is_power_or_derivative(op)
             || may_need_guard(module, op, operands);
         Role {
@@ -72,6 +73,32 @@ fn is_power_or_derivative(op: Op) -> bool {
     matches!(op, Op::Math(math) if math == Math::Pow || math.is_derivative())
 }
 
+/// The calls of one function in the reached code, or its returns of a value.
+#[derive(Clone, Copy, Debug, Default)]
+enum Seen {
+    #[default]
+    Never,
+    Once(Value),
+    Often,
+}
+
+impl Seen {
+    fn add(&mut self, value: Value) {
+        *self = if matches!(self, Seen::Never) { Seen::Once(value) } else { Seen::Often };
+    }
+
+    fn only(self) -> Option<Value> {
+        if let Seen::Once(value) = self { Some(value) } else { None }
+    }
+}
+
+/// The ways into and out of a function.
+#[derive(Clone, Copy, Debug, Default)]
+struct Crossings {
+    calls: Seen,
+    returns: Seen,
+}
+
 /// What the pass found, and its working memory.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Liveness {
@@ -88,6 +115,8 @@ pub(crate) struct Liveness {
     marks: Vec<Usage>,
     /// By function: whether it is reached and not yet sorted.
     waiting: Vec<bool>,
+    /// By function.
+    crossings: Vec<Crossings>,
     /// The instructions of the reached functions, each function's after its `Entry`.
     order: Vec<Value>,
     /// The positions in `order`, last first, of those that were unused when the walk came to them.
@@ -113,6 +142,7 @@ impl Liveness {
             swept,
             marks,
             waiting,
+            crossings,
             order,
             unused,
             noted,
@@ -126,6 +156,7 @@ impl Liveness {
         functions.clear();
         marks.clear();
         waiting.clear();
+        crossings.clear();
         order.clear();
         unused.clear();
         noted.clear();
@@ -159,6 +190,16 @@ impl Liveness {
             .map(|&position| (self.live_before(position), self.order[position as usize]))
     }
 
+    /// The call of a function that has just one.
+    pub(crate) fn only_call(&self, function: FunctionId) -> Option<Value> {
+        self.crossings.get(function.index())?.calls.only()
+    }
+
+    /// The `return` of a function that has just one, and gives a value.
+    pub(crate) fn only_return(&self, function: FunctionId) -> Option<Value> {
+        self.crossings.get(function.index())?.returns.only()
+    }
+
     #[inline]
     fn is_live(&self, value: Value) -> bool {
         !self.marks[value.index()].is_empty()
@@ -173,6 +214,7 @@ impl Liveness {
     /// Lists the functions that the entry point reaches, and puts their instructions in `order`.
     fn list(&mut self, module: &Module) {
         self.waiting.resize(module.functions.len(), false);
+        self.crossings.resize(module.functions.len(), Crossings::default());
         self.pending.extend(module.entry.map(|entry| module[entry].head));
         while let Some(head) = self.pending.pop() {
             self.order.push(head);
@@ -193,9 +235,15 @@ impl Liveness {
         match module[value].op {
             Op::Discard => self.has_discard = true,
             op if is_power_or_derivative(op) => self.has_power_or_derivative = true,
+            Op::Return => {
+                if let Some(function) = module.function_with_head(head) {
+                    self.crossings[function.index()].returns.add(value);
+                }
+            }
             Op::Region(..) => self.loops.push(position),
             Op::Call(callee) => {
                 self.calls.push((head, callee));
+                self.crossings[callee.index()].calls.add(value);
                 if !std::mem::replace(&mut self.waiting[callee.index()], true) {
                     self.pending.push(module[callee].head);
                 }

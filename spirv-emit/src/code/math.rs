@@ -1,5 +1,6 @@
 //! Numeric operations that are one SPIR-V instruction, or a short formula.
 
+use super::special::Compared;
 use crate::Vulkan;
 use crate::declare::Key;
 use crate::section::Id;
@@ -78,6 +79,11 @@ impl Writer<'_> {
         let Some([a, b, c]) = inst.padded_operands() else {
             return self.no_form();
         };
+        if math == Math::And
+            && let Some(field) = self.field(inst.ty, a, b)
+        {
+            return field;
+        }
         let ids = [self.id(a), self.id(b), self.id(c)];
         let scalar = self.module[a].ty.scalar().unwrap_or(Scalar::Float);
         self.out.needs.math(math, scalar);
@@ -88,6 +94,9 @@ impl Writer<'_> {
                 self.first_operands(op, ty, ids, operands.len())
             }
             Form::Standard(op) => self.standard_of(op, inst.ty, ids, operands.len()),
+            Form::Formula if self.is_one_operation(math, inst) => {
+                self.standard(Std::Fma, inst.ty, &ids)
+            }
             Form::Formula => self.formula(math, inst.ty, operands, ids),
         };
         if !inst.flags.is_empty()
@@ -137,8 +146,8 @@ impl Writer<'_> {
                 let product = self.op(Op::IMul, ty, [a, b]);
                 self.op(Op::IAdd, ty, [product, c])
             }
-            Math::Log => self.logarithm(Std::Log, ty, a),
-            Math::Log2 => self.logarithm(Std::Log2, ty, a),
+            Math::Log => self.logarithm(Std::Log, ty, operands[0]),
+            Math::Log2 => self.logarithm(Std::Log2, ty, operands[0]),
             Math::MulHigh => self.multiply_high(ty, a, b),
             Math::Min | Math::Max => {
                 let [a, b] = [(0, a), (1, b)].map(|(at, id)| self.compared(operands[at], id));
@@ -150,7 +159,7 @@ impl Writer<'_> {
                 let raised = self.extreme(Math::Max, ty, [a, b]);
                 self.extreme(Math::Min, ty, [raised, c]).id
             }
-            Math::Saturate => self.saturate(ty, a),
+            Math::Saturate => self.saturate(ty, self.compared(operands[0], a)),
             Math::Select => self.select(ty, type_of(0), [a, b, c]),
             Math::HalfToFloat => self.half_to_float(ty, a),
             Math::FloatToHalf => self.float_to_half(ty, a),
@@ -177,8 +186,11 @@ impl Writer<'_> {
             Math::SmoothStep => {
                 let (along, whole) = (self.op(Op::FSub, ty, [c, a]), self.op(Op::FSub, ty, [b, a]));
                 let fraction = self.op(Op::FDiv, ty, [along, whole]);
-                let (t, slope, three) =
-                    (self.saturate(ty, fraction), self.number(ty, -2), self.number(ty, 3));
+                let (t, slope, three) = (
+                    self.saturate(ty, Compared::unknown(fraction)),
+                    self.number(ty, -2),
+                    self.number(ty, 3),
+                );
                 let (square, rest) = (
                     self.op(Op::FMul, ty, [t, t]),
                     self.standard(Std::Fma, ty, &[t, slope, three]),

@@ -2,6 +2,7 @@
 
 mod composite;
 mod convert;
+mod fields;
 mod flow;
 mod image;
 mod math;

@@ -26,7 +26,9 @@ fn each_guard_is_written_unless_it_is_turned_off() {
             let mut options = Options::default();
             (options.profile, options.target) =
                 (Some("cs_5_0".parse().unwrap()), target.parse().unwrap());
-            for fixes in [Fixes::all(), Fixes::all() - fix] {
+            // The test of an element's bounds takes the place of the clamp of its index.
+            let all = if fix == Fixes::INDEX { Fixes::all() - Fixes::BOUNDS } else { Fixes::all() };
+            for fixes in [all, all - fix] {
                 options.fixes = fixes;
                 let code = shaderc_cli::compile(&source, &options).unwrap().code;
                 let text = code.text().unwrap();
@@ -79,4 +81,53 @@ fn a_comparison_that_may_not_be_refactored_is_precise_in_glsl() {
         let text = code.text().unwrap();
         assert_eq!(text.contains("precise bool _1 = "), is_precise, "{text}");
     }
+}
+
+#[test]
+fn spirv_spells_out_only_the_special_floats_that_can_occur() {
+    let selects = [
+        ("max(f.x, f.y)", 1),
+        ("saturate(f.x)", 1),
+        ("saturate(u * 0.25)", 0),
+        ("max(saturate(f.x), saturate(f.y))", 2),
+        ("log2(f.x)", 3),
+        ("log2(abs(f.x))", 2),
+        ("log2(u + 1.0)", 0),
+    ];
+    for (expression, count) in selects {
+        let text = assembly(&format!("return {expression};"), Fixes::all());
+        assert_eq!(text.matches("OpSelect").count(), count, "{expression}: {text}");
+    }
+}
+
+#[test]
+fn a_precise_mad_is_one_instruction_only_without_the_special_floats() {
+    let code = "precise float sum = mad(f.x, f.y, f.x); return sum;";
+    assert!(!assembly(code, Fixes::all()).contains("Fma"));
+    let text = assembly(code, Fixes::all() - Fixes::SPECIAL_FLOATS);
+    assert!(text.contains("Fma") && text.contains("NoContraction"), "{text}");
+}
+
+#[test]
+fn a_shift_and_a_mask_of_low_bits_are_one_field() {
+    let fields = [
+        ("u >> 5 & 63", 1),
+        ("dot(u >> uint3(0, 5, 30) & uint3(31, 63, 31), 1.0)", 3),
+        ("u >> 5 & 62", 0),
+        ("int(u) >> 30 & 63", 0),
+        ("u >> 8 & 255", 0),
+    ];
+    for (expression, count) in fields {
+        let text = assembly(&format!("return {expression};"), Fixes::all());
+        assert_eq!(text.matches("OpBitFieldUExtract").count(), count, "{expression}: {text}");
+    }
+}
+
+/// The SPIR-V of a pixel shader with this body.
+fn assembly(body: &str, fixes: Fixes) -> String {
+    let mut options = Options::default();
+    (options.profile, options.target, options.fixes) =
+        (Some("ps_5_0".parse().unwrap()), "spvasm".parse().unwrap(), fixes);
+    let source = format!("float2 f; uint u; float main() : SV_Target {{ {body} }}");
+    shaderc_cli::compile(&source, &options).unwrap().code.text().unwrap().to_owned()
 }

@@ -2,7 +2,8 @@
 //!
 //! Assumes that buffers have been legalised and dead code removed. Guarantees that no texel, and no
 //! element of a buffer without a length, is touched out of range. A read goes to the first texel or
-//! element instead, so it needs no branch. Accesses at one address share a test.
+//! element instead, so it needs no branch. Accesses at one address share a test, and so do the words
+//! of one structure.
 //!
 //! ```text
 //! %2 = load @words[%1]    →    %ok = lt %1, (length @words)
@@ -15,15 +16,17 @@ mod reliance;
 #[cfg(test)]
 mod tests;
 mod texels;
+mod writes;
 
 pub use reliance::{Reliance, reliance_on_device};
 
 use crate::optimise::remove_dead_code;
 use crate::{
-    Builder, Cursor, Flags, FunctionId, GlobalId, Hint, ImageAction, Inst, Module, Op, Type,
-    TypeKind, Usage, Value,
+    Builder, Cursor, Flags, FunctionId, GlobalId, Hint, ImageAction, Inst, Module, Op, Position,
+    Type, TypeKind, Usage, Value,
 };
 use smallvec::SmallVec;
+use writes::{Element, Writes};
 
 /// How many earlier tests a new one is compared with.
 const REMEMBERED: usize = 16;
@@ -87,13 +90,21 @@ struct Answer {
 }
 
 /// The answers that the code being built can see, each with the depth of its region.
-#[derive(Default)]
 struct Known {
     answers: Vec<(Question, Answer, usize)>,
     depth: usize,
+    /// The resources whose sizes have been asked for outside every region, with the sizes.
+    sizes: SmallVec<[(Value, Value); 8]>,
+    /// Before the last plain instruction outside every region, which may set a loop's counter and
+    /// must then stay next to that loop.
+    outside: Position,
 }
 
 impl Known {
+    fn new(top: Position) -> Known {
+        Known { answers: Vec::new(), depth: 0, sizes: SmallVec::new(), outside: top }
+    }
+
     fn ask(
         &mut self,
         b: &mut Builder<'_>,
@@ -113,13 +124,35 @@ impl Known {
         answer
     }
 
-    fn pass(&mut self, op: Op) {
+    /// A resource's size takes a GPU many instructions to work out, so `query` is built only once in
+    /// a function, outside its loops and branches. That cannot be done for one of an array.
+    fn size(
+        &mut self,
+        b: &mut Builder<'_>,
+        resource: Value,
+        query: impl FnOnce(&mut Builder<'_>) -> Value,
+    ) -> Value {
+        if !matches!((b[resource].op, b.operands(resource)), (Op::Global(_), [])) {
+            return query(b);
+        }
+        if let Some(&(_, size)) =
+            self.sizes.iter().rev().take(REMEMBERED).find(|it| it.0 == resource)
+        {
+            return size;
+        }
+        let size = if self.depth == 0 { query(b) } else { b.at(&mut self.outside, query) };
+        self.sizes.push((resource, size));
+        size
+    }
+
+    fn pass(&mut self, op: Op, before: Position) {
         match op {
             Op::Region(region, _) if region.opens() => self.depth += 1,
             Op::Region(..) | Op::End => {
                 self.answers.truncate(self.answers.partition_point(|it| it.2 < self.depth));
                 self.depth -= usize::from(op == Op::End);
             }
+            _ if self.depth == 0 && !op.is_merge() => self.outside = before,
             _ => {}
         }
     }
@@ -140,24 +173,6 @@ fn are_equal(module: &Module, a: Value, b: Value, depth: u32) -> bool {
             && first.iter().zip(second).all(|(&a, &b)| are_equal(module, a, b, depth - 1))
 }
 
-/// Writes under one test. They wait for the next effect or read, so that they can share one `if`.
-#[derive(Default)]
-struct Writes {
-    is_inside: Option<Value>,
-    waiting: SmallVec<[Value; 8]>,
-}
-
-impl Writes {
-    fn flush(&mut self, cursor: &mut Cursor<'_>) {
-        if let Some(is_inside) = self.is_inside.take() {
-            let b = cursor.before();
-            b.begin_if(is_inside, Hint::None);
-            self.waiting.drain(..).for_each(|write| b.insert(write));
-            b.end();
-        }
-    }
-}
-
 /// An access that may be out of range.
 struct Access {
     is_inside: Value,
@@ -166,15 +181,20 @@ struct Access {
 }
 
 fn guard_function(module: &mut Module, function: FunctionId, images: ImageBounds) {
-    let (mut cursor, mut known, mut writes) =
-        (Cursor::new(module, function), Known::default(), Writes::default());
+    let mut cursor = Cursor::new(module, function);
+    let (mut known, mut writes) = (Known::new(cursor.position()), Writes::default());
     while let Some(value) = cursor.advance() {
         let inst = cursor[value];
         let is_plain_write = is_write(inst.op) && inst.ty == Type::VOID;
         if !is_plain_write && (inst.op.has_effect() || reads_writable_resource(&cursor, value)) {
             writes.flush(&mut cursor);
         }
-        known.pass(inst.op);
+        known.pass(inst.op, cursor.position());
+        let element = Element::stored_by(&cursor, value);
+        if let Some(element) = element.filter(|&it| writes.are_followed_by(it)) {
+            writes.extend_run(&mut cursor, &mut known, value, element);
+            continue;
+        }
         let access = (!inst.flags.contains(Flags::GUARDED)).then(|| {
             texels::test(&mut cursor, &mut known, value, images)
                 .or_else(|| elements::test(&mut cursor, &mut known, value))
@@ -186,13 +206,7 @@ fn guard_function(module: &mut Module, function: FunctionId, images: ImageBounds
             continue;
         };
         if is_plain_write {
-            if writes.is_inside != Some(is_inside) {
-                writes.flush(&mut cursor);
-            }
-            cursor.add_flags(value, Flags::GUARDED);
-            cursor.remove();
-            writes.is_inside = Some(is_inside);
-            writes.waiting.push(value);
+            writes.add(&mut cursor, value, is_inside, element);
         } else {
             let result = or_zero(cursor.before(), value, is_inside, safe_read);
             cursor.replace(result);

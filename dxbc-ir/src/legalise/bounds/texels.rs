@@ -22,14 +22,15 @@ pub(super) fn test(
     let mut given = op.operands(cursor.operands(texel));
     let b = cursor.before();
     let image = b.image_type(given.image)?;
+    given.level = given.level.map(|level| b.constant_behind(level).unwrap_or(level));
     let is_safe = bounds.has_safe_storage && image.usage == ImageUsage::Storage;
     if is_safe || image.dimension == Dimension::Subpass || is_first_texel(b, &given) {
         return None;
     }
     let question = [Some(given.image), given.coordinate, given.level, given.sample, given.offset];
     let coordinate = given.coordinate?;
-    let Answer { is_inside, safe } =
-        known.ask(b, question, |_, b| Texel { b, image, given, bounds }.test(coordinate));
+    let Answer { is_inside, safe } = known
+        .ask(b, question, |known, b| Texel { b, image, given, bounds }.test(known, coordinate));
     let safe_read = (op.action == ImageAction::Fetch).then(|| {
         [given.coordinate, given.level, given.sample] = safe;
         given.offset = None;
@@ -55,7 +56,7 @@ struct Texel<'a, 'm> {
 }
 
 impl Texel<'_, '_> {
-    fn test(mut self, coordinate: Value) -> Answer {
+    fn test(mut self, known: &mut Known, coordinate: Value) -> Answer {
         let ImageBounds { knows_levels, knows_samples, .. } = self.bounds;
         let (has_level, level) = self.among(self.given.level, knows_levels, ImageAction::Levels);
         let (has_sample, sample) =
@@ -65,8 +66,12 @@ impl Texel<'_, '_> {
 
         let mut asked = ImageOperands::new(self.given.image);
         asked.level = self.image.has_levels().then(|| level.unwrap_or_else(|| b.int(0)));
-        let (size, unsigned) =
-            (b.image(ImageAction::Size, &asked), b.bitcast(coordinate, Scalar::Uint));
+        let query = |b: &mut Builder<'_>| b.image(ImageAction::Size, &asked);
+        let size = match asked.level {
+            Some(level) if b.literal(level) != Some(0) => query(b),
+            _ => known.size(b, asked.image, query),
+        };
+        let unsigned = b.bitcast(coordinate, Scalar::Uint);
         let width = if self.bounds.knows_layers {
             self.image.coordinate_width()
         } else {
@@ -74,15 +79,16 @@ impl Texel<'_, '_> {
         };
         let compared =
             [unsigned, size].map(|it| b.swizzle(it, Swizzle::new(0..width.min(b.ty(it).width()))));
-        let mut is_inside = b.math(Math::Lt, &compared);
-        if b.ty(is_inside).width() > 1 {
-            is_inside = b.math(Math::All, &[is_inside]);
-        }
+        let by_axis = b.math(Math::Lt, &compared);
+        let mut is_inside = b.math(Math::All, &[by_axis]);
         for other in [has_level, has_sample].into_iter().flatten() {
             is_inside = b.math(Math::And, &[is_inside, other]);
         }
-        let first = b.zero(b.ty(coordinate));
-        Answer { is_inside, safe: [Some(b.select(is_inside, coordinate, first)), level, sample] }
+        // Each axis is made safe by itself, so that the texels of one row or column share the work.
+        let has_every_axis = b.ty(by_axis).width() == b.ty(coordinate).width();
+        let (is_kept, first) =
+            (if has_every_axis { by_axis } else { is_inside }, b.zero(b.ty(coordinate)));
+        Answer { is_inside, safe: [Some(b.select(is_kept, coordinate, first)), level, sample] }
     }
 
     /// Whether a level or a sample exists, if that needs asking, and one that does.

@@ -1,7 +1,7 @@
 //! Each guard of an operation, spelled in operations that every target gets right.
 
 use super::Target;
-use crate::analysis::zero_lanes;
+use crate::analysis::{integer_limits, zero_lanes};
 use crate::{Builder, Flags, Guard, Inst, Math, Op, Remedy, Scalar, Type, Value};
 use std::f64::consts::TAU;
 
@@ -197,23 +197,29 @@ impl Cook<'_, '_> {
         self.replace_where(is_zero, u32::MAX, result)
     }
 
+    /// Each test is left out where the float's range passes it.
     fn saturating_conversion(&mut self, float: Value, to: Scalar) -> Value {
-        let (least, greatest): (f64, f64) = match to {
-            Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
-            _ => (0.0, u32::MAX.into()),
-        };
-        let floor = self.b.number(self.b.ty(float), least);
-        let raised = self.bare_math(Math::Max, &[float, floor]);
-        let converted = self.bare(|b| b.convert(raised, to));
-        // The greatest is no `float`, so it is selected.
-        let is_over = self.b.math_with(Math::Ge, float, greatest + 1.0);
-        let saturated = self.replace_where(is_over, greatest, converted);
-        // A `max` that drops NaN has made it the least value.
-        if to == Scalar::Uint && self.target.remedy(Guard::NanOperand) == Remedy::Native {
-            return saturated;
+        let (ty, range) = (self.b.ty(float), self.b.float_range(float));
+        let (least, greatest) = integer_limits(ty.with_scalar(to));
+        let mut raised = float;
+        if !range.is_within(least, f64::INFINITY) {
+            let floor = self.b.number(ty, least);
+            raised = self.bare_math(Math::Max, &[float, floor]);
         }
-        let is_nan = self.b.math(Math::IsNan, &[float]);
-        self.replace_where(is_nan, 0, saturated)
+        let mut result = self.bare(|b| b.convert(raised, to));
+        // The greatest is no `float`, so it is selected.
+        if range.high > greatest {
+            let is_over = self.b.math_with(Math::Ge, float, greatest + 1.0);
+            result = self.replace_where(is_over, greatest, result);
+        }
+        // A `max` that drops NaN has made it the least value.
+        let is_zero_already =
+            to == Scalar::Uint && self.target.remedy(Guard::NanOperand) == Remedy::Native;
+        if range.may_be_nan && !is_zero_already {
+            let is_nan = self.b.math(Math::IsNan, &[float]);
+            result = self.replace_where(is_nan, 0, result);
+        }
+        result
     }
 
     /// The targets promise no rounding mode, so rounding towards zero takes integer code.
@@ -235,7 +241,10 @@ impl Cook<'_, '_> {
         let is_small = self.b.math_with(Math::Lt, magnitude, LEAST_NORMAL_HALF);
         let finite = self.b.select(is_small, denormal, normal);
         let mut half = self.named("finite", finite);
-        for (test, special) in [(Math::Eq, 0x7c00), (Math::Gt, 0x7fff)] {
+        let range = self.b.float_range(float);
+        let may_be_infinite = range.low.is_infinite() || range.high.is_infinite();
+        let specials = [(may_be_infinite, Math::Eq, 0x7c00), (range.may_be_nan, Math::Gt, 0x7fff)];
+        for (_, test, special) in specials.into_iter().filter(|(can_occur, ..)| *can_occur) {
             let is_special = self.b.math_with(test, magnitude, INFINITY);
             half = self.replace_where(is_special, special, half);
         }

@@ -95,6 +95,47 @@ fn a_native_max_takes_nan_to_zero_for_a_conversion() {
 }
 
 #[test]
+fn a_float_is_tested_only_for_what_its_range_allows() {
+    let lines = [
+        "float = saturate %a",
+        "uint = convert %r0",
+        "float = sin %r0",
+        "uint = float_to_half %r0",
+        "float = max %a, 0.0",
+        "int = convert %r4",
+        "float = min %a, 9.0",
+        "int = convert %r6",
+    ];
+    let table = |guard| if guard == Guard::NanOperand { Remedy::Native } else { Remedy::Inline };
+    assert_snapshot!(guarded(&computing("float", &lines), Fixes::all(), table));
+}
+
+#[test]
+fn an_index_is_followed_to_a_thread_through_a_single_call() {
+    let is_guarded = |lane: &str, more: &str| {
+        let text = format!(
+            "compute shader, threads 8 4 1
+            @thread: uint3, input group_thread_id
+            @list: [int; 4], shared
+            function clear(in %id: uint3) -> void
+              %lane: uint = swizzle.{lane} %id
+              %odd: uint = or %lane, 1u
+              %place: &int = access @list, %odd
+              store %place, 0
+              return
+            entry main() -> void
+              %thread: uint3 = load @thread
+              call clear(%thread)
+              {more}
+              return"
+        );
+        inline(&text).contains("[guarded]")
+    };
+    assert!(!is_guarded("y", ""));
+    assert!(is_guarded("x", "") && is_guarded("y", "call clear((9u, 9u, 9u))"));
+}
+
+#[test]
 fn halves_round_towards_zero() {
     assert_snapshot!(inline(&computing("float", &["uint = float_to_half %a"])));
 }
@@ -123,8 +164,9 @@ fn a_helper_serves_all_uses_with_its_type() {
         "float2 = saturate %b",
         "float = swizzle.x %a",
         "float = saturate %r2",
-        "int = convert %r3",
-        "int = shl %r4, %r4",
+        "float = div %r3, %r2",
+        "int = convert %r4",
+        "int = shl %r5, %r5",
     ];
     assert_snapshot!(guarded(&computing("float2", &lines), Fixes::all(), |_| Remedy::Helper));
 }

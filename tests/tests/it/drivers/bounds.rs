@@ -74,6 +74,28 @@ fn writes_and_atomics_outside_are_dropped() {
 }
 
 #[test]
+fn the_part_of_a_store_that_is_inside_is_written() {
+    for length in 1..=7 {
+        let mut rig = Rig::default();
+        rig.buffer("b0", &[4, 0xffff_fff0, 0, 0]);
+        let buffers = ["u0", "u1"].map(|register| rig.buffer(register, &vec![9; length]));
+        rig.dispatch(
+            "// profile: cs_5_0
+            uint near, far; RWByteAddressBuffer computed, constant;
+            [numthreads(1, 1, 1)] void main() {
+                computed.Store4(near, uint4(1, 2, 3, 4));
+                computed.Store4(far, 8);
+                constant.Store3(4, uint3(1, 2, 3));
+                constant.Store2(16, uint2(4, 5));
+                constant.Store(4, 6);
+            }",
+        );
+        let [computed, constant] = [[9, 1, 2, 3, 4, 9, 9], [9, 6, 2, 3, 4, 5, 9]];
+        rig.expect_all(&[(buffers[0], &computed[..length]), (buffers[1], &constant[..length])]);
+    }
+}
+
+#[test]
 fn one_test_serves_every_access_to_an_element() {
     let glsl = text(
         "glsl450",

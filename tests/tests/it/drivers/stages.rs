@@ -120,7 +120,8 @@ fn written_depth_is_clamped() {
         assert_eq!(job.floats(depth), [0.0, 0.5, 1.0], "{route:?}")
     });
     // These drivers clamp anyway.
-    assert_eq!(text("spvasm", pixel).matches("OpSelect").count(), 2);
+    let assembly = text("spvasm", pixel);
+    assert_eq!(["OpSelect", "SMin"].map(|it| assembly.matches(it).count()), [1, 1]);
 }
 
 #[test]
@@ -184,7 +185,7 @@ fn special_values_rest_on_no_extended_instruction() {
         &bits![2.0, 2.0, 0.0, 1.0, infinity, -infinity, infinity, nan, infinity, nan, -infinity],
     );
     let assembly = text("spvasm", source);
-    for left_to_the_driver in ["Min", "Max", "Clamp", "Fma", "OpFDiv"] {
+    for left_to_the_driver in ["FMin", "NMin", "FMax", "NMax", "Clamp", "Fma", "OpFDiv"] {
         assert!(!assembly.contains(left_to_the_driver), "{left_to_the_driver}\n{assembly}");
     }
 }

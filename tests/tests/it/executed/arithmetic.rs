@@ -81,6 +81,40 @@ fn min_max_and_saturate_drop_nan() {
     computes(code, &[bits![NAN, -3.0, NAN, INF], bits![2.0, NAN, NAN, 1.0]], &expected);
 }
 
+/// What is no longer NaN may be compared by its bits, and what is finite by the target's own `min`.
+#[test]
+fn extremes_of_extremes_are_right_for_every_kind_of_number() {
+    let code = "max r4.xyzw, r4.xyzw, l(-8.0, -8.0, -8.0, -8.0)
+        min r0.xyzw, r4.xyzw, l(2.0, 2.0, 2.0, 2.0)
+        mov_sat r1.xyzw, r4.xyzw
+        max r2.xyzw, r0.xyzw, r1.wzyx
+        min r3.xyzw, r4.xyzw, l(-1.0, -1.0, -1.0, -1.0)";
+    let rows = [
+        [-8.0, -3.0, 0.5, 2.0],
+        [0.0, 0.0, 0.5, 1.0],
+        [1.0, 0.5, 0.5, 2.0],
+        [-8.0, -3.0, -1.0, -1.0],
+    ];
+    computes(
+        code,
+        &[bits![NAN, -3.0, 0.5, INF]],
+        rows.map(|it| it.map(f32::to_bits)).as_flattened(),
+    );
+    let negative = bits![0xffc0_0000_u32, -INF, -0.5, 3e38];
+    computes("mov_sat r0.xyzw, r4.xyzw", &[negative], &bits![0.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_float_that_is_bounded_on_one_side_keeps_its_other_guards() {
+    let code = "max r5.xyzw, r4.xyzw, l(0, 0, 0, 0) \n min r6.xyzw, r4.xyzw, l(4.0, 4.0, 4.0, 4.0)
+        ftoi r0.xyzw, r5.xyzw \n ftoi r1.xyzw, r6.xyzw \n ftou r2.xyzw, r6.xyzw";
+    let expected = bits![0, 0, 0, i32::MAX, 4, i32::MIN, -2, 4, 4, 0, 0, 4];
+    computes(code, &[bits![NAN, -INF, -2.0, INF]], &expected);
+    let code = "max r5.xyzw, r4.xyzw, l(0, 0, 0, 0) \n log r0.xy, r5.xwxx \n log r0.zw, |r4.xxxy|
+        mov_sat r6.x, r4.z \n log r1.x, r6.x \n f32tof16 r1.y, r5.w";
+    computes(code, &[bits![NAN, -INF, -2.0, INF]], &bits![-INF, INF, NAN, INF, -INF, 0x7c00]);
+}
+
 #[test]
 fn only_ne_is_true_of_nan() {
     let code =
@@ -126,6 +160,17 @@ fn a_computed_minus_zero_is_true() {
           mov r0.z, l(1)
         endif";
     computes(code, &[bits![0.0, -0.0, 0, 0]], &[1, 2, 1]);
+}
+
+#[test]
+fn constant_fields_differ_by_lane_and_stop_at_the_top() {
+    let code = "ubfe r0.xyzw, l(5, 6, 7, 31), l(0, 5, 28, 1), r4.xxxx
+        ushr r1.xy, r4.xyxx, l(27, 27, 0, 0)
+        and r1.xy, r1.xyxx, l(-1, -1, 0, 0)
+        ushr r1.zw, r4.xxxy, l(0, 0, 30, 30)
+        and r1.zw, r1.zzzw, l(0, 0, 7, 7)";
+    let expected = [0x18, 0x33, 0xf, 0x791a_2b3c, 0x1e, 0x8, 3, 1];
+    computes(code, &[[0xf234_5678, 0x4000_0000, 0, 0]], &expected);
 }
 
 #[test]

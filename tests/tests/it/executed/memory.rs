@@ -291,3 +291,13 @@ fn range_indices_are_absolute_in_their_space() {
 fn non_uniform_indices_differ_between_threads() {
     reads_range("6", "[r0.y + 5].xxxx {nonuniform}", [50, 60, 50, 60]);
 }
+
+#[test]
+fn a_bad_index_into_shared_structures_takes_the_last_one() {
+    let code = "store_structured g0.xyz, l(0), l(0), l(1, 2, 3, 0)
+        store_structured g0.xyz, cb0[0].x, l(0), l(4, 5, 6, 0)
+        ld_structured r0.xyz, cb0[0].y, l(0), g0.xyzx
+        ld_structured r0.w, cb0[0].z, l(8), g0.xxxx";
+    let indices = [3, 0x5555_5556, 0];
+    reads(&Rig::default(), "dcl_tgsm_structured g0, 12, 3", code, &indices, &[4, 5, 6, 3]);
+}

@@ -32,6 +32,26 @@ fn spaces_are_sets_and_arrays_are_one_binding() {
     assert!(built.assembly().contains("NonUniform"));
 }
 
+/// fxc puts an array last if it can tell that the index is never 0.
+#[test]
+fn the_range_of_an_index_decides_where_its_array_goes() {
+    let (first, last) = ("a 0:0, b 0:8, $Globals 0:256", "b 0:0, a 0:1, $Globals 0:256");
+    let indices = [
+        ("u.x", first),
+        ("u.x / 5", first),
+        ("(u.x > 5 ? u.y & 1 : 2)", last),
+        ("(u.x & 1 | u.y & 2)", last),
+        ("(u.x & 1 ^ u.y & 2)", last),
+    ];
+    for (index, expected) in indices {
+        let source = format!(
+            "uint2 u; Texture2D a[8], b;
+            float4 main() : SV_Target {{ return a[2 + {index}][uint2(0, 0)] + b[uint2(0, 0)]; }}"
+        );
+        assert_eq!(build("ps_5_1", &source).bindings(), expected, "{index}");
+    }
+}
+
 #[test]
 fn objects_in_structs_are_resources_of_their_own() {
     let built = build(

@@ -82,8 +82,7 @@ impl<'a> Lifting<'a, '_> {
         )?;
         let start = match index.zip(words.stride) {
             Some((index, stride)) => {
-                let is_guarded = self.options.guard_structure_indices && !words.is_shared;
-                let index = if is_guarded { self.b.without_wrapping(index, stride) } else { index };
+                let index = self.guarded_structure(words, index, stride);
                 self.b.math_with(Math::Mul, index, stride / 4)
             }
             None => self.b.uint(0),
@@ -93,6 +92,23 @@ impl<'a> Lifting<'a, '_> {
         }
         let within = self.b.math_with(Math::Shr, bytes, 2);
         Ok((self.b.math(Math::Add, &[start, within]), 0))
+    }
+
+    /// A group-shared structure is clamped as a whole, so that its words need no guards of their own
+    /// and a driver can read them at once.
+    fn guarded_structure(&mut self, words: Words, index: Value, stride: u32) -> Value {
+        if !self.options.guard_structure_indices {
+            return index;
+        }
+        if !words.is_shared {
+            return self.b.without_wrapping(index, stride);
+        }
+        let length = self.b.types.part_count(self.b.ty(words.base));
+        let last = (length / (stride / 4).max(1)).saturating_sub(1);
+        if stride <= 4 || self.b.upper_bound(index) <= last {
+            return index;
+        }
+        self.b.math_with(Math::Min, index, last)
     }
 
     fn word(&mut self, words: Words, (start, constant): (Value, u32), after: u8) -> Word {
