@@ -9,12 +9,13 @@ mod d3d9;
 mod engines;
 mod glsl;
 mod hlsl;
+mod machine;
 mod memory;
 mod probe;
 mod process;
+mod radv;
 mod reflect;
 mod released;
-mod running;
 mod scaling;
 mod shapes;
 mod threads;
@@ -41,7 +42,9 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scaling-time", scaling::time),
     ("scaling-memory", scaling::memory),
     ("process-hlsl", || process::source().to_string()),
-    ("run-cost", running::cost),
+    ("gpu-cost", || noted(machine::with_equal_guards())),
+    ("gpu-cost-defaults", || noted(machine::with_defaults())),
+    ("gpu-cost-source", || noted(machine::of_source())),
     ("build-threads", threads::build),
     ("build-scaling", building::scaling),
     ("spirv-bytes", || format!("value={}", bytecode::stripped_bytes())),
@@ -59,6 +62,9 @@ fn main() {
         [flag, file] if flag == reflect::PROBE => return reflect::probe(file),
         [flag, row] if flag == hlsl::PROBE => return hlsl::probe(row.parse().expect("a row")),
         _ => {}
+    }
+    if arguments == [radv::SERVE] {
+        return radv::serve();
     }
     if shader_tests::corpus::root().is_none() {
         return;
