@@ -148,6 +148,11 @@ impl Writer<'_> {
             }
             Math::Log => self.logarithm(Std::Log, ty, operands[0]),
             Math::Log2 => self.logarithm(Std::Log2, ty, operands[0]),
+            Math::Pow => {
+                let logarithm = self.logarithm(Std::Log2, ty, operands[0]);
+                let exponent = self.op(Op::FMul, ty, [logarithm, b]);
+                self.standard(Std::Exp2, ty, &[exponent])
+            }
             Math::MulHigh => self.multiply_high(ty, a, b),
             Math::Min | Math::Max => {
                 let [a, b] = [(0, a), (1, b)].map(|(at, id)| self.compared(operands[at], id));
@@ -174,11 +179,6 @@ impl Writer<'_> {
     /// The library has these too, but leaves cases undefined or rounds them otherwise.
     fn as_fxc_expands(&mut self, math: Math, ty: Type, [a, b, c]: [Id; 3]) -> Id {
         match math {
-            Math::Pow => {
-                let logarithm = self.standard(Std::Log2, ty, &[a]);
-                let exponent = self.op(Op::FMul, ty, [logarithm, b]);
-                self.standard(Std::Exp2, ty, &[exponent])
-            }
             Math::Lerp => {
                 let difference = self.op(Op::FSub, ty, [b, a]);
                 self.multiply_add(ty, [c, difference, a])

@@ -93,6 +93,7 @@ fn spirv_spells_out_only_the_special_floats_that_can_occur() {
         ("log2(f.x)", 3),
         ("log2(abs(f.x))", 2),
         ("log2(u + 1.0)", 0),
+        ("pow(f.x, f.y)", 3),
     ];
     for (expression, count) in selects {
         let text = assembly(&format!("return {expression};"), Fixes::all());
