@@ -43,7 +43,8 @@ fn shaders() -> Result<Vec<Shader>, Missing> {
         let stage = shader.job.options.profile.map(|profile| profile.stage());
         matches!(stage, Some(Stage::Compute | Stage::Pixel))
     };
-    Ok(pairs.map(|(job, bytecode)| Shader { job, bytecode }).filter(is_wanted).collect())
+    let read = |(job, path)| Shader { job, bytecode: std::fs::read(path).expect("fxc wrote it") };
+    Ok(pairs.map(read).filter(is_wanted).collect())
 }
 
 impl Shader {
