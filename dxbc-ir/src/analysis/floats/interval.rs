@@ -36,7 +36,7 @@ impl FloatRange {
         self.is_within(f64::MIN, f64::MAX)
     }
 
-    /// The range of [`Math::Max`], which drops a NaN operand.
+    /// The range of `max`, which drops a NaN operand.
     pub fn max(self, other: FloatRange) -> FloatRange {
         let sure_low = |it: FloatRange| if it.may_be_nan { f64::NEG_INFINITY } else { it.low };
         FloatRange {
@@ -46,7 +46,7 @@ impl FloatRange {
         }
     }
 
-    /// The range of [`Math::Min`].
+    /// The range of `min`.
     pub fn min(self, other: FloatRange) -> FloatRange {
         self.negated().max(other.negated()).negated()
     }
