@@ -39,24 +39,30 @@ function build(device, path, { entry_points: [entry], webgpu }) {
   }
 }
 
-const folder = process.argv[2];
 const devices = new Map();
+
+async function deviceWith(needs) {
+  const key = JSON.stringify(needs);
+  if (!devices.has(key)) devices.set(key, await openDevice(['backend=null'], needs));
+  return devices.get(key);
+}
+
+const folder = process.argv[2];
 const counts = { built: 0, 'only compiled': 0, failed: 0 };
-const plain = await openDevice(['backend=null'], { features: [] });
 for (const name of readdirSync(folder).filter((it) => it.endsWith('.wgsl'))) {
   const path = join(folder, name);
   const reflection = readJson(path.replace(/wgsl$/, 'json'));
-  const needs = JSON.stringify([reflection.webgpu.features, reflection.webgpu.limits]);
-  if (!devices.has(needs)) devices.set(needs, await openDevice(['backend=null'], reflection.webgpu));
-  const device = devices.get(needs) ?? plain;
+  const { features, limits } = reflection.webgpu;
+  const able = await deviceWith({ features, limits });
+  const device = able ?? (await deviceWith({ features }));
   device.pushErrorScope('validation');
   // Where no device has the limits, the text alone is judged.
-  if (devices.get(needs)) build(device, path, reflection);
+  if (able) build(device, path, reflection);
   const { module } = stage(device, path, reflection.webgpu);
   // A warning would be in the console of every user's page.
   const error = (await device.popErrorScope()) ?? (await module.getCompilationInfo()).messages[0];
   if (error) console.log(`${path}: ${error.message.split('\n').slice(0, 2).join(' ')}`);
-  counts[error ? 'failed' : devices.get(needs) ? 'built' : 'only compiled'] += 1;
+  counts[error ? 'failed' : able ? 'built' : 'only compiled'] += 1;
 }
 console.log(counts);
 process.exit(counts.built > 0 && counts.failed === 0 ? 0 : 1);
