@@ -30,6 +30,12 @@ pub(super) fn spell_out(module: &mut Module, consumer: Consumer) {
             (Op::Math(math), _) if ty == Type::FLOAT && is_geometric(math) => {
                 in_a_plane(b, math, value)
             }
+            // naga's reader of SPIR-V works out `OpSMod` in floats.
+            (Op::Math(Math::Rem), Some(Scalar::Int)) if consumer == Consumer::Wgpu => {
+                let quotient = b.emit(Op::Math(Math::Div), ty, &[first, second]);
+                let whole = b.math(Math::Mul, &[quotient, second]);
+                b.math(Math::Sub, &[first, whole])
+            }
             // naga's reader of SPIR-V takes these for `&&` and `||`, which WGSL has only for scalars.
             (Op::Math(math @ (Math::And | Math::Or)), Some(Scalar::Bool))
                 if ty.width() > 1 && consumer == Consumer::Wgpu =>

@@ -124,3 +124,9 @@ fn metal_is_told_the_level_of_a_comparison_and_fences_a_write_that_it_may_read_b
     assert_eq!(line("both.fence();"), line("both.write(").map(|it| it + 1), "{text}");
     assert!(line("both.write(").is_some() && line("only.fence").is_none());
 }
+
+#[test]
+fn a_remainder_keeps_every_bit() {
+    let body = "int2 rest = int2(u[0] >> 1, u[1] >> 1) % int2(7, 8); u[0] = rest.x; u[1] = rest.y;";
+    expect_words(&kernel("", body), &[2 * 1_000_000_007, 2 * 1_000_000_003], &[6, 3]);
+}
