@@ -69,7 +69,7 @@ bitflags::bitflags! {
         const READ = 2;
         /// Writes it.
         const WRITTEN = 4;
-        /// Changes it atomically.
+        /// Changes it atomically, and so also reads and writes it.
         const ATOMIC = 8;
         /// Compares its texels with a reference.
         const COMPARED = 16;

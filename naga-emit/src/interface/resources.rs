@@ -83,7 +83,7 @@ impl Survey<'_> {
             ResourceKind::Sampler => Layout::Sampler { kind: SamplerType::Filtering },
             ResourceKind::Buffer(buffer) => {
                 // A vertex shader may share a UAV only if no stage declares it writable.
-                let is_written = self.ir.usage(id).intersects(Usage::WRITTEN | Usage::ATOMIC);
+                let is_written = self.ir.usage(id).contains(Usage::WRITTEN);
                 let kind = match buffer.kind {
                     BufferKind::Storage if is_written => BufferType::Storage,
                     BufferKind::Storage => BufferType::ReadOnlyStorage,

@@ -1,11 +1,12 @@
 //! What no pass can take out.
 
+use super::wgpu::lost_sampling;
 use super::{Consumer, Lack, resources};
 use crate::analysis::first_varying_barrier;
 use crate::{
     Barrier, Builder, Builtin, Dimension, Flow, FunctionId, GlobalId, ImageAction, ImageType,
-    Interpolation, Module, Op, Region, Resource, ResourceKind, Sampling, Scalar, Side, Stage, Type,
-    TypeKind, Usage, Value, Varying,
+    Module, Op, Region, Resource, ResourceKind, Sampling, Scalar, Side, Stage, Type, TypeKind,
+    Usage, Value, Varying,
 };
 use std::collections::BTreeSet;
 
@@ -21,7 +22,7 @@ pub(super) fn stage(module: &Module) -> Result<(), Lack> {
 /// Judges the resources as they are declared, before any is changed.
 pub(super) fn resources_as_declared(module: &Module, consumer: Consumer) -> Result<(), Lack> {
     for (id, resource) in resources(module) {
-        let is_written = module.usage(id).intersects(Usage::WRITTEN | Usage::ATOMIC);
+        let is_written = module.usage(id).contains(Usage::WRITTEN);
         if is_written && (module.stage, consumer) == (Stage::Vertex, Consumer::Wgsl) {
             return Err(Lack::of_global(module, id, "writing a UAV in a vertex shader"));
         }
@@ -185,20 +186,11 @@ fn lacking_varying(varying: &Varying, consumer: Consumer) -> Option<&'static str
     })
 }
 
-/// naga's reader of SPIR-V forgets where an input with perspective is evaluated.
-pub(super) fn lost_sampling(varying: &Varying) -> Option<Sampling> {
-    let is_plain_input = varying.side == Side::Input && varying.builtin.is_none();
-    (is_plain_input && varying.interpolation == Interpolation::Perspective)
-        .then_some(varying.sampling)
-}
-
 const WAVES: &str = "wave operations without an extension";
 
 fn lacking_operation(module: &Module, value: Value, consumer: Consumer) -> Option<&'static str> {
-    let has_effects = |id: GlobalId| {
-        module[id].resource().is_some()
-            && module.usage(id).intersects(Usage::WRITTEN | Usage::ATOMIC)
-    };
+    let has_effects =
+        |id: GlobalId| module[id].resource().is_some() && module.usage(id).contains(Usage::WRITTEN);
     let is_too_early = module.modes.early_tests && consumer == Consumer::Wgsl;
     Some(match module[value].op {
         Op::IsResident | Op::ReadStatus => SPARSE,
@@ -248,7 +240,7 @@ pub(super) fn constant_ids(module: &Module) -> Result<(), Lack> {
 pub(super) fn sharing(vertex: &Module, pixel: &Module) -> Result<(), Lack> {
     let read: BTreeSet<_> = resources(vertex).iter().filter_map(|it| it.1.binding).collect();
     let is_shared = |(id, resource): &(GlobalId, Resource)| {
-        pixel.usage(*id).intersects(Usage::WRITTEN | Usage::ATOMIC)
+        pixel.usage(*id).contains(Usage::WRITTEN)
             && resource.binding.is_some_and(|it| read.contains(&it))
     };
     let what = "a UAV that the pixel shader writes and the vertex shader also uses";

@@ -1,8 +1,8 @@
 //! What is lost on the way through naga's reader of SPIR-V.
 
-use super::{check, warning};
+use super::warning;
 use crate::diagnostic::Diagnostic;
-use crate::{BlockRules, GlobalId, Module, Sampling, Usage};
+use crate::{BlockRules, GlobalId, Interpolation, Module, Sampling, Side, Usage, Varying};
 
 /// In a browser wgpu writes WGSL, and naga's writer forgets the offsets that SPIR-V states.
 pub(super) fn needs_offsets(module: &Module, id: GlobalId) -> bool {
@@ -27,9 +27,16 @@ pub(super) fn unguarded_layers(module: &Module) -> impl Iterator<Item = Diagnost
 pub(super) fn lost_centroids(module: &Module) -> impl Iterator<Item = Diagnostic> {
     let is_lost = |&id: &GlobalId| {
         module.usage(id).is_used()
-            && module[id].varying().and_then(check::lost_sampling) == Some(Sampling::Centroid)
+            && module[id].varying().and_then(lost_sampling) == Some(Sampling::Centroid)
     };
     let message =
         "is taken at the pixel's centre by wgpu, and not at its centroid; WGSL has no such gap";
     module.global_ids().filter(is_lost).map(|id| warning(module, id, message))
+}
+
+/// naga's reader of SPIR-V forgets where an input with perspective is evaluated.
+pub(super) fn lost_sampling(varying: &Varying) -> Option<Sampling> {
+    let is_plain_input = varying.side == Side::Input && varying.builtin.is_none();
+    (is_plain_input && varying.interpolation == Interpolation::Perspective)
+        .then_some(varying.sampling)
 }
